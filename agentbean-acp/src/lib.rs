@@ -1,0 +1,1 @@
+//! Runs any Agent Client Protocol agent: sessions, streaming, permission modes and clean-up.

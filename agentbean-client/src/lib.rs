@@ -1,0 +1,1 @@
+//! Typed client for an AgentBean hub, with a reconnecting event stream.

@@ -1,0 +1,32 @@
+//! The bounds of the API. Input past one is refused with [`ErrorCode::TooLarge`](crate::ErrorCode).
+
+/// The version of the device protocol that this crate describes.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+/// Bytes in an HTTP body or a WebSocket frame sent to the hub. It fits the longest message with
+/// every character escaped.
+pub const REQUEST_BYTES: usize = 2 * 1024 * 1024;
+
+/// Bytes in a message's body.
+pub const MESSAGE_BYTES: usize = 256 * 1024;
+
+/// Distinct names that one message may mention.
+pub const MENTIONS: usize = 100;
+
+/// Characters in the name of a person, agent, channel or device.
+pub const NAME_CHARS: usize = 64;
+
+/// Bytes in a client message id or an idempotency key.
+pub const KEY_BYTES: usize = 128;
+
+/// Items in a page when the caller gives no `limit`.
+pub const DEFAULT_PAGE: u32 = 50;
+
+/// Items in a page at most. A page of large items may end sooner.
+pub const MAX_PAGE: u32 = 500;
+
+/// Bytes of text in one [`Progress`](crate::Progress), and in one tool call.
+pub const PROGRESS_BYTES: usize = 128 * 1024;
+
+/// Bytes of text that one run may produce.
+pub const RUN_BYTES: usize = 64 * 1024 * 1024;

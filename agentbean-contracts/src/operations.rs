@@ -1,0 +1,121 @@
+//! The one list of operations.
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::*;
+
+/// Which credentials an operation accepts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    /// It needs none.
+    Anyone,
+    /// A person's session or API token.
+    Person,
+    /// A device's token.
+    Device,
+    /// Either of those.
+    PersonOrDevice,
+}
+
+/// What an operation does to stored state.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing.
+    Read,
+    /// Changes it. A repeat with the same idempotency key gets the first answer.
+    Write,
+    /// Changes it and hands out a secret. The answer is never stored, so a repeat runs again.
+    Mint,
+}
+
+/// The facts of an operation that need no types.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct OperationInfo {
+    /// Its name, `noun:verb`.
+    pub name: &'static str,
+    /// Who may call it.
+    pub caller: Caller,
+    /// What it does to stored state.
+    pub effect: Effect,
+}
+
+/// The input of an operation.
+pub trait Operation: Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// Its name, `noun:verb`.
+    const NAME: &'static str;
+    /// Who may call it.
+    const CALLER: Caller;
+    /// What it does to stored state.
+    const EFFECT: Effect;
+    /// What it answers.
+    type Output: Serialize + DeserializeOwned + Send + 'static;
+}
+
+/// Calls a macro with the list of all operations, as
+/// `$($name:literal $caller:ident $effect:ident $input:ident => $output:ty;)+`.
+///
+/// To add an operation, declare its input and add a line here. The hub then does not compile until
+/// it has a handler.
+#[macro_export]
+macro_rules! for_each_operation {
+    ($callback:ident) => {
+        $callback! {
+            "auth:sign-in"        Anyone         Mint  SignIn           => Identity;
+            "auth:sign-out"       Person         Write SignOut          => Done;
+            "auth:whoami"         Person         Read  WhoAmI           => Identity;
+            "auth:create-link"    Person         Mint  CreateSignInLink => SignInLink;
+            "member:list"         Person         Read  ListMembers      => Page<Member>;
+            "event:subscribe"     PersonOrDevice Read  Subscribe        => Subscription;
+
+            "channel:list"        Person         Read  ListChannels     => Page<Channel>;
+            "channel:create"      Person         Write CreateChannel    => Channel;
+            "channel:add-agent"   Person         Write AddChannelAgent  => Done;
+            "channel:history"     Person         Read  ChannelHistory   => Page<Message>;
+            "message:send"        Person         Write SendMessage      => SentMessage;
+            "message:get"         Person         Read  GetMessage       => Message;
+
+            "agent:list"          Person         Read  ListAgents       => Page<Agent>;
+            "agent:create"        Person         Write CreateAgent      => Agent;
+            "agent:remove"        Person         Write RemoveAgent      => Done;
+            "session:reset"       Person         Write ResetSession     => Done;
+
+            "dispatch:list"       Person         Read  ListDispatches   => Page<Dispatch>;
+            "dispatch:get"        Person         Read  GetDispatch      => DispatchDetail;
+            "dispatch:trace"      Person         Read  GetTrace         => SavedTrace;
+            "dispatch:cancel"     Person         Write CancelDispatch   => DispatchIds;
+            "dispatch:retry"      Person         Write RetryDispatch    => DispatchIds;
+            "chain:continue"      Person         Write ContinueChain    => DispatchIds;
+
+            "approval:list"       Person         Read  ListApprovals    => Page<Approval>;
+            "approval:reply"      Person         Write ReplyApproval    => Approval;
+            "approval:request"    Device         Write RequestApproval  => Done;
+
+            "device:list"         Person         Read  ListDevices      => Page<Device>;
+            "device:register"     Person         Mint  RegisterDevice   => RegisteredDevice;
+            "device:hello"        Device         Write DeviceHello      => DeviceAgents;
+            "device:sync"         Device         Write SyncDevice       => DeviceOrders;
+
+            "run:stream"          Device         Read  StreamRun        => Done;
+            "run:save"            Device         Write SaveRun          => Done;
+            "run:restart-session" Device         Write RestartSession   => RecentHistory;
+            "run:finish"          Device         Write FinishRun        => Done;
+        }
+    };
+}
+
+macro_rules! declare {
+    ($($name:literal $caller:ident $effect:ident $input:ident => $output:ty;)+) => {
+        $(impl Operation for $input {
+            const NAME: &'static str = $name;
+            const CALLER: Caller = Caller::$caller;
+            const EFFECT: Effect = Effect::$effect;
+            type Output = $output;
+        })+
+
+        /// Every operation.
+        pub const OPERATIONS: &[OperationInfo] =
+            &[$(OperationInfo { name: $name, caller: Caller::$caller, effect: Effect::$effect }),+];
+    };
+}
+
+for_each_operation!(declare);

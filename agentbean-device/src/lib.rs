@@ -1,0 +1,1 @@
+//! The AgentBean daemon as a library: runs a hub's dispatches on local agents.

@@ -1,0 +1,1 @@
+//! Pure policy for teams of people and agents: mentions, routing, dispatch and the loop breaker.

@@ -1,0 +1,1 @@
+//! The AgentBean server as a library: operations, events and an axum router.

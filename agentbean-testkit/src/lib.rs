@@ -1,0 +1,1 @@
+//! A scripted ACP agent, a scripted model server and a throwaway hub for tests.

@@ -1,0 +1,1 @@
+//! The AgentBean web UI and a router that serves it.

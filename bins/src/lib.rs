@@ -1,0 +1,1 @@
+//! Teams of people and coding agents, in one command.

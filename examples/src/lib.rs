@@ -1,0 +1,1 @@
+//! One small program for each way to embed AgentBean.
