@@ -1,1 +1,4 @@
 //! A scripted ACP agent, a scripted model server and a throwaway hub for tests.
+
+pub mod model;
+pub mod real;
