@@ -40,6 +40,7 @@ mod openapi;
 mod operations;
 mod runs;
 mod time;
+mod trace;
 
 pub use ack::*;
 pub use agents::*;
@@ -56,4 +57,5 @@ pub use openapi::openapi;
 pub use operations::*;
 pub use runs::*;
 pub use time::Timestamp;
+pub use trace::Trace;
 pub use wire::UnknownWord;

@@ -10,9 +10,6 @@ pub const REQUEST_BYTES: usize = 2 * 1024 * 1024;
 /// Bytes in a message's body.
 pub const MESSAGE_BYTES: usize = 256 * 1024;
 
-/// Distinct names that one message may mention.
-pub const MENTIONS: usize = 100;
-
 /// Characters in the name of a person, agent, channel or device.
 pub const NAME_CHARS: usize = 64;
 

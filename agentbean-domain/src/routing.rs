@@ -1,0 +1,128 @@
+//! Which agents a message goes to.
+
+use std::collections::HashSet;
+
+use agentbean_contracts::{AgentId, Mention, MentionOutcome, UserId};
+
+use crate::{access, mentions::Directory};
+
+/// A pasted log can hold any number of `@words`; the sender is told of this many.
+const UNKNOWN_NAMES_REPORTED: usize = 10;
+
+/// Someone who can be mentioned.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Participant {
+    /// A person.
+    Person(UserId),
+    /// An agent.
+    Agent {
+        /// The agent.
+        id: AgentId,
+        /// Its owner.
+        owner: UserId,
+        /// Whether it is a member of the message's channel.
+        in_channel: bool,
+    },
+}
+
+/// Who wrote a message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    /// A person.
+    Person(UserId),
+    /// An agent, in an answer.
+    Agent {
+        /// The agent.
+        id: AgentId,
+        /// The person at the start of its chain, whose authority the answer carries.
+        requester: UserId,
+    },
+}
+
+impl Author {
+    /// The person whose authority the message carries.
+    pub fn requester(self) -> UserId {
+        match self {
+            Self::Person(requester) | Self::Agent { requester, .. } => requester,
+        }
+    }
+}
+
+/// Where a message goes, and why.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Routing {
+    /// The agents to dispatch, each once, in the order of their mentions.
+    pub agents: Vec<AgentId>,
+    /// Each distinct name mentioned, with what comes of it.
+    pub mentions: Vec<Mention>,
+}
+
+/// A team's people and agents by name, seen from one channel.
+#[derive(Debug, Clone)]
+pub struct Roster(Directory<Participant>);
+
+impl<N: AsRef<str>> FromIterator<(N, Participant)> for Roster {
+    fn from_iter<I: IntoIterator<Item = (N, Participant)>>(participants: I) -> Self {
+        Self(participants.into_iter().collect())
+    }
+}
+
+impl Roster {
+    /// Routes a message.
+    ///
+    /// `thread_owner` is the last agent that answered in the message's thread. A person's reply goes
+    /// to it only if the reply mentions nobody at all: an unknown name never gets a substitute.
+    pub fn route(&self, body: &str, author: Author, thread_owner: Option<AgentId>) -> Routing {
+        let mut routing = Routing::default();
+        let (mut known, mut unknown) = (HashSet::new(), HashSet::new());
+        for found in self.0.find(body) {
+            let is_new = match found.target {
+                Some(participant) => known.insert(participant),
+                None => unknown.len() < UNKNOWN_NAMES_REPORTED && unknown.insert(found.text),
+            };
+            if !is_new {
+                continue;
+            }
+            let (user_id, agent_id) = match found.target {
+                Some(&Participant::Person(id)) => (Some(id), None),
+                Some(&Participant::Agent { id, .. }) => (None, Some(id)),
+                None => (None, None),
+            };
+            let outcome = found.target.map_or(MentionOutcome::Unknown, |&to| outcome(to, author));
+            routing.agents.extend(agent_id.filter(|_| outcome == MentionOutcome::Dispatched));
+            routing.mentions.push(Mention {
+                text: found.text.to_owned(),
+                user_id,
+                agent_id,
+                outcome,
+            });
+        }
+        if routing.mentions.is_empty() && matches!(author, Author::Person(_)) {
+            routing.agents.extend(thread_owner.filter(|&owner| self.accepts(owner, author)));
+        }
+        routing
+    }
+
+    /// Whether a message by `author` that mentioned this agent would be dispatched to it.
+    pub fn accepts(&self, agent: AgentId, author: Author) -> bool {
+        self.0.values().any(|&participant| {
+            matches!(participant, Participant::Agent { id, .. } if id == agent)
+                && outcome(participant, author) == MentionOutcome::Dispatched
+        })
+    }
+}
+
+fn outcome(participant: Participant, author: Author) -> MentionOutcome {
+    let Participant::Agent { id, owner, in_channel } = participant else {
+        return MentionOutcome::Notified;
+    };
+    if matches!(author, Author::Agent { id: itself, .. } if itself == id) {
+        MentionOutcome::Ignored
+    } else if access::invoke_agent(author.requester(), owner).is_err() {
+        MentionOutcome::NotAllowed
+    } else if in_channel {
+        MentionOutcome::Dispatched
+    } else {
+        MentionOutcome::NotMember
+    }
+}

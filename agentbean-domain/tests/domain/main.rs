@@ -1,0 +1,16 @@
+//! Examples and seeded properties of the policies.
+
+mod chains;
+mod dispatches;
+mod mentions;
+mod routing;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded() -> Config {
+    Config {
+        rng_seed: RngSeed::Fixed(0xbea9),
+        failure_persistence: None,
+        ..Config::with_cases(512)
+    }
+}
