@@ -1,0 +1,213 @@
+//! The runtimes that we know how to start.
+
+mod environment;
+mod runtime;
+mod search;
+
+use std::{
+    env,
+    ffi::OsString,
+    fs, io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use agentbean_contracts::{AgentSetup, Launch, ModeInfo, RuntimeInfo, RuntimeState};
+use tokio::process::Command;
+
+use crate::{Error, policy::EditScope};
+pub(crate) use runtime::Runtime;
+use search::Search;
+
+/// The coding agents that can be started by name, and where to look for them.
+///
+/// The built-in ids are `claude`, `codex`, `gemini`, `kimi`, `pi`, `codebuddy`, `opencode`,
+/// `hermes` and `openclaw`. A TOML file given to [`load`](Self::load) adds more, or replaces single
+/// fields of these:
+///
+/// ```toml
+/// [[runtime]]
+/// id = "mine"                       # matches in any letter case
+/// command = ["my-agent", "--acp"]   # all else is optional
+/// name = "My Agent"
+/// aliases = ["my-agent"]
+/// cli = "my"                        # the tool that `command` is an adapter for
+/// install = "npm install -g my-agent"
+/// variables = ["MY_AGENT_*"]        # passed on from our environment
+/// any-provider = false              # also pass on the usual model providers' variables
+/// env = { MY_AGENT_ASK = "1" }      # always set
+/// settings = [".my-agent"]          # never edited unasked in `acceptEdits`
+/// mcp = true                        # takes MCP servers
+/// loads-unknown-sessions = false    # claims to load sessions that it does not have
+///
+/// # The modes that it can hold. Each lists its own modes, of which the first on offer is set;
+/// # an empty list sets none.
+/// [runtime.modes]
+/// default = ["ask"]
+/// bypassPermissions = ["allow-all", "ask"]
+/// ```
+///
+/// A runtime without `modes` is taken to ask before it acts: it holds every mode, and has its own
+/// mode set only if it lists one with the same id. So is a [`Launch::Command`], unless its program
+/// has the file name of a runtime's, in which case it is treated as that runtime.
+#[derive(Debug, Clone)]
+pub struct Catalogue {
+    runtimes: Arc<[Runtime]>,
+    search_path: Option<OsString>,
+}
+
+impl Catalogue {
+    /// The built-in runtimes.
+    pub fn builtin() -> Self {
+        // A test proves that this file is valid.
+        let runtimes = runtime::extend(Vec::new(), include_str!("catalogue/runtimes.toml"));
+        Self { runtimes: runtimes.unwrap_or_default().into(), search_path: None }
+    }
+
+    /// The built-in runtimes, extended by this file if it exists.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let builtin = Self::builtin();
+        let runtimes = match fs::read_to_string(path) {
+            Ok(text) => runtime::extend(builtin.runtimes.to_vec(), &text),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(builtin),
+            Err(error) => Err(error.to_string()),
+        };
+        let runtimes =
+            runtimes.map_err(|reason| Error::RuntimesFile { path: path.to_owned(), reason })?;
+        Ok(Self { runtimes: runtimes.into(), ..builtin })
+    }
+
+    /// Looks for programs in these folders alone, which also become agents' PATH.
+    ///
+    /// The default is PATH, then the per-user folders of npm, pnpm, bun and version managers, and
+    /// Homebrew's on macOS.
+    #[must_use]
+    pub fn with_search_path(self, path: OsString) -> Self {
+        Self { search_path: Some(path), ..self }
+    }
+
+    /// Every runtime, and whether it is installed. Launches nothing.
+    pub fn scan(&self) -> Vec<RuntimeInfo> {
+        let search = self.search();
+        let describe = |runtime: &Runtime| RuntimeInfo {
+            id: runtime.id.clone(),
+            name: runtime.name.clone(),
+            state: state(runtime, &search),
+            install: runtime.install.clone(),
+            modes: (runtime.held_modes().into_iter())
+                .map(|mode| ModeInfo { mode, risk: mode.risk() })
+                .collect(),
+        };
+        self.runtimes.iter().map(describe).collect()
+    }
+
+    /// The id of the runtime that has this id or alias, in any letter case.
+    pub fn runtime_id(&self, name: &str) -> Result<&str, Error> {
+        Ok(&self.runtime(name)?.id)
+    }
+
+    /// Whether the agent takes MCP servers.
+    pub fn takes_mcp_servers(&self, launch: &Launch) -> Result<bool, Error> {
+        Ok(self.runtime_for(launch)?.mcp)
+    }
+
+    /// Checks that the folder, the runtime and its program are there, and that the mode can be
+    /// held. Launches nothing.
+    pub fn check(&self, setup: &AgentSetup) -> Result<(), Error> {
+        self.recipe(setup).map(drop)
+    }
+
+    pub(crate) fn recipe(&self, setup: &AgentSetup) -> Result<Recipe, Error> {
+        let folder = PathBuf::from(&setup.folder);
+        if !(folder.is_absolute() && folder.is_dir()) {
+            return Err(Error::FolderMissing { folder: setup.folder.clone() });
+        }
+        let runtime = self.runtime_for(&setup.launch)?;
+        let held = runtime.held_modes();
+        if !held.contains(&setup.mode) {
+            return Err(Error::ModeNotHeld { runtime: runtime.name, mode: setup.mode, held });
+        }
+        let search = self.search();
+        let program =
+            search.find(runtime.program(), &folder).ok_or_else(|| missing(&runtime, &search))?;
+        let settings = self.runtimes.iter().flat_map(|runtime| runtime.settings.clone());
+        let guarded = settings.chain([".git".to_owned()]).collect();
+        let path = search.path_for(&program);
+        Ok(Recipe { runtime, scope: EditScope { folder, guarded }, program, path })
+    }
+
+    fn search(&self) -> Search {
+        self.search_path.as_deref().map_or_else(Search::of_this_user, Search::only)
+    }
+
+    fn runtime(&self, id: &str) -> Result<&Runtime, Error> {
+        self.runtimes.iter().find(|runtime| runtime.is_called(id)).ok_or_else(|| {
+            let known = self.runtimes.iter().map(|runtime| runtime.id.clone()).collect();
+            Error::UnknownRuntime { id: id.to_owned(), known }
+        })
+    }
+
+    fn runtime_for(&self, launch: &Launch) -> Result<Runtime, Error> {
+        let command = match launch {
+            Launch::Runtime { id } => return self.runtime(id).cloned(),
+            Launch::Command { command } => command.clone(),
+        };
+        let program = command.first().filter(|program| !program.is_empty());
+        let name = program_name(program.ok_or(Error::EmptyCommand)?);
+        let known = self.runtimes.iter().find(|runtime| program_name(runtime.program()) == name);
+        let runtime = known.cloned().unwrap_or_else(|| Runtime::plain(&name));
+        Ok(Runtime { command, install: String::new(), ..runtime })
+    }
+}
+
+fn program_name(program: &str) -> String {
+    let name = Path::new(program).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".exe").trim_end_matches(".cmd").to_owned()
+}
+
+fn state(runtime: &Runtime, search: &Search) -> RuntimeState {
+    let found = |program: &str| search.find(program, Path::new("/")).is_some();
+    if found(runtime.program()) {
+        RuntimeState::Ready
+    } else if runtime.cli.as_deref().is_some_and(found) {
+        RuntimeState::AdapterMissing
+    } else {
+        RuntimeState::Missing
+    }
+}
+
+fn missing(runtime: &Runtime, search: &Search) -> Error {
+    let (name, install) = (runtime.name.clone(), runtime.install.clone());
+    if install.is_empty() {
+        Error::ProgramMissing { program: runtime.program().to_owned() }
+    } else if state(runtime, search) == RuntimeState::AdapterMissing {
+        Error::AdapterMissing { runtime: name, install }
+    } else {
+        Error::RuntimeMissing { runtime: name, install }
+    }
+}
+
+/// A checked set-up: what to start, and where.
+pub(crate) struct Recipe {
+    pub runtime: Runtime,
+    pub scope: EditScope,
+    program: PathBuf,
+    path: OsString,
+}
+
+impl Recipe {
+    /// The runtime's `env` comes last, because its modes may depend on it.
+    pub fn command(&self, given: &[(OsString, OsString)]) -> Command {
+        let runtime = &self.runtime;
+        let variables = env::vars_os()
+            .filter(|(name, _)| environment::is_inherited(runtime, name))
+            .chain([("PATH".into(), self.path.clone())])
+            .chain(given.iter().cloned())
+            .chain(runtime.env.iter().map(|(name, value)| (name.into(), value.into())))
+            .filter(|(name, _)| !environment::is_ours(name));
+        let mut command = Command::new(&self.program);
+        command.args(runtime.command.iter().skip(1)).current_dir(&self.scope.folder);
+        command.env_clear().envs(variables);
+        command
+    }
+}

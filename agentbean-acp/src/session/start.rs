@@ -1,0 +1,180 @@
+//! Starts an agent, and opens or loads its session.
+
+use std::{ffi::OsString, fmt, time::Duration};
+
+use agent_client_protocol::{
+    schema::ProtocolVersion,
+    v1::schema::{
+        Implementation, InitializeRequest, InitializeResponse, LoadSessionRequest,
+        NewSessionRequest, NewSessionResponse,
+    },
+};
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::{sync::mpsc, time::timeout};
+
+use super::{Model, Session, agent::Agent, choices::Choices, driver::Driver};
+use crate::{AgentSetup, Catalogue, Error, catalogue::Recipe, connection::Connection};
+
+/// Where a session's conversation came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// It is new, as asked.
+    New,
+    /// It was resumed.
+    Loaded,
+    /// It could not be resumed, so it is new, has another id and knows nothing of the old one.
+    Lost,
+}
+
+/// How to start a [`Session`].
+#[derive(Clone)]
+#[must_use]
+pub struct SessionBuilder {
+    catalogue: Catalogue,
+    setup: AgentSetup,
+    variables: Vec<(OsString, OsString)>,
+    resume: Option<String>,
+    limit: Duration,
+}
+
+impl SessionBuilder {
+    pub(super) fn new(catalogue: Catalogue, setup: AgentSetup) -> Self {
+        Self { catalogue, setup, variables: vec![], resume: None, limit: Duration::from_secs(60) }
+    }
+
+    /// Gives the agent an environment variable, unless its name starts with `AGENTBEAN_`.
+    pub fn env(mut self, key: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.variables.push((key.into(), value.into()));
+        self
+    }
+
+    /// Continues the session that had this [id](Session::id). [`Session::origin`] says whether
+    /// that worked.
+    pub fn resume(mut self, session_id: impl Into<String>) -> Self {
+        self.resume = Some(session_id.into());
+        self
+    }
+
+    /// How long the agent has to get ready. The default is a minute.
+    pub fn start_timeout(self, limit: Duration) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Starts the agent, opens its session, and sets its model and mode. Dropping the future ends
+    /// the agent.
+    pub async fn start(mut self) -> Result<Session, Error> {
+        let recipe = self.catalogue.recipe(&self.setup)?;
+        let mut origin = Origin::New;
+        let (agent, models) = loop {
+            let mut agent = Agent::new(Connection::spawn(recipe.command(&self.variables))?);
+            let mut handshake =
+                Handshake { agent: &mut agent, recipe: &recipe, origin, loading: false };
+            let result = timeout(self.limit, handshake.run(&self.setup, self.resume.take())).await;
+            let loading = handshake.loading;
+            origin = handshake.origin;
+            let error = match result {
+                Ok(Ok(models)) => break (agent, models),
+                Ok(Err(error)) => error,
+                Err(_) => agent.connection.give_up(self.limit).await,
+            };
+            agent.connection.end().await;
+            // A history that breaks the agent would do so on every attempt, so go on without it.
+            if !loading {
+                return Err(error);
+            }
+        };
+        let id = agent.session_id.clone();
+        let (orders, inbox) = mpsc::unbounded_channel();
+        let driver = Driver {
+            agent,
+            mode: self.setup.mode,
+            scope: recipe.scope,
+            limit: self.limit,
+            orders: orders.clone(),
+            inbox,
+            last_key: 0,
+        };
+        let driver = Some(tokio::spawn(driver.run()));
+        Ok(Session { id, origin, models, orders, driver, cancelled: false })
+    }
+}
+
+impl fmt::Debug for SessionBuilder {
+    // Variables hold secrets.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("SessionBuilder").field("setup", &self.setup).finish_non_exhaustive()
+    }
+}
+
+struct Handshake<'a> {
+    agent: &'a mut Agent,
+    recipe: &'a Recipe,
+    origin: Origin,
+    loading: bool,
+}
+
+impl Handshake<'_> {
+    async fn run(
+        &mut self,
+        setup: &AgentSetup,
+        resume: Option<String>,
+    ) -> Result<Vec<Model>, Error> {
+        let can_load = self.initialize().await?.agent_capabilities.load_session;
+        if resume.is_some() {
+            self.origin = Origin::Lost;
+        }
+        let loaded = match resume {
+            Some(id) if can_load => self.load(id).await?,
+            _ => None,
+        };
+        let choices = Choices::listed_in(&match loaded {
+            Some(answer) => answer,
+            None => self.open().await?,
+        });
+        self.agent.mode = choices.mode(&self.recipe.runtime, setup.mode)?;
+        // The model first, since changing it can change the mode.
+        if let Some(model) = &setup.model {
+            let request = choices.model(model)?.request(&self.agent.session_id)?;
+            self.agent.call(&request).await?;
+        }
+        self.agent.hold_mode().await?;
+        Ok(choices.models())
+    }
+
+    async fn initialize(&mut self) -> Result<InitializeResponse, Error> {
+        let request = InitializeRequest::new(ProtocolVersion::V1)
+            .client_info(Implementation::new("agentbean", env!("CARGO_PKG_VERSION")));
+        let answer = self.agent.call(&request).await?;
+        let answer = InitializeResponse::deserialize(answer).map_err(Error::protocol)?;
+        if answer.protocol_version != ProtocolVersion::V1 {
+            return Err(Error::protocol("it does not speak version 1 of ACP"));
+        }
+        Ok(answer)
+    }
+
+    /// `None` if the agent does not have the session.
+    async fn load(&mut self, id: String) -> Result<Option<Value>, Error> {
+        self.agent.session_id.clone_from(&id);
+        self.agent.connection.request(&LoadSessionRequest::new(id, &self.recipe.scope.folder))?;
+        self.loading = true;
+        let answer = self.agent.answer().await?;
+        self.loading = false;
+        match answer {
+            Ok(answer) if self.agent.replayed || !self.recipe.runtime.loads_unknown_sessions => {
+                self.origin = Origin::Loaded;
+                Ok(Some(answer))
+            }
+            // The session may well be there once the person has signed in.
+            Err(error @ Error::LoginRequired { .. }) => Err(error),
+            _ => Ok(None),
+        }
+    }
+
+    async fn open(&mut self) -> Result<Value, Error> {
+        let answer = self.agent.call(&NewSessionRequest::new(&self.recipe.scope.folder)).await?;
+        let session = NewSessionResponse::deserialize(&answer).map_err(Error::protocol)?;
+        self.agent.session_id = session.session_id.to_string();
+        Ok(answer)
+    }
+}
