@@ -7,6 +7,19 @@ const hub = process.env.AGENTBEAN_URL ?? "http://127.0.0.1:4100";
 
 export default defineConfig({
   plugins: [react(), compression({ algorithms: ["brotliCompress", "gzip"] })],
+  css: {
+    postcss: {
+      plugins: [
+        {
+          // One arrow in a message would otherwise fetch 100 KB of symbols that the system has.
+          postcssPlugin: "drop-symbol-font",
+          AtRule: (rule) => {
+            if (rule.name === "font-face" && rule.toString().includes("inter-extra")) rule.remove();
+          },
+        },
+      ],
+    },
+  },
   build: {
     // The content security policy allows no data: URLs.
     assetsInlineLimit: 0,

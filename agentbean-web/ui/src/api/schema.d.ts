@@ -1843,12 +1843,18 @@ export interface components {
             kind: "thought";
             /** @description Markdown. */
             text: string;
-        } | components["schemas"]["ToolCall"] | {
+        } | (components["schemas"]["ToolCall"] & {
+            /** @constant */
+            kind: "tool";
+        }) | {
             /** @description The entries, in order. */
             entries: components["schemas"]["PlanEntry"][];
             /** @constant */
             kind: "plan";
-        } | components["schemas"]["Usage"];
+        } | (components["schemas"]["Usage"] & {
+            /** @constant */
+            kind: "usage";
+        });
         /** @description How far a tool call or a plan's entry has come. */
         StepStatus: "pending" | "in_progress" | "completed" | "failed";
         /** @description Relays steps of one of the calling device's runs to those who are watching. Saves nothing. */

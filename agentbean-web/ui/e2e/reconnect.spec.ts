@@ -1,0 +1,49 @@
+import { answers, expect, button, say, script, test } from "./fixtures";
+
+test("what is sent while the hub is down arrives once, in order", async ({ hub, chat }) => {
+  await say(chat, script({ say: "Partial" }, "hang"));
+  await expect(answers(chat)).toContainText("Partial");
+  await hub.stop("SIGKILL");
+  await expect(chat.getByText("Reconnecting")).toBeVisible();
+  await say(chat, "one");
+  await say(chat, "two");
+  await expect(chat.getByText("Sending…")).toHaveCount(2);
+
+  await hub.start();
+  await expect(chat.getByText("Reconnecting")).toBeHidden();
+  await expect(chat.locator("[data-state]")).toHaveCount(0);
+  await expect(answers(chat)).toContainText("The device was lost");
+  await expect(button(answers(chat), "Retry")).toBeEnabled();
+  const { items } = await hub.call("channel:history", { channelId: hub.all.id, oldestFirst: true });
+  expect(items.map(({ body }) => body).filter((body) => body.length === 3)).toEqual(["one", "two"]);
+  await expect(chat.getByRole("article")).toHaveCount(items.length);
+});
+
+test("a socket that goes silent is replaced, and a send that got through is not doubled", async ({
+  hub,
+  page,
+}) => {
+  const links = [];
+  await page.routeWebSocket(/socket/, (browser) => {
+    const link = { deaf: false };
+    links.push(link);
+    browser.connectToServer().onMessage((frame) => link.deaf || browser.send(frame));
+  });
+  await page.clock.install();
+  await hub.post("before");
+  await page.goto(hub.link);
+  await expect(page.getByRole("article")).toHaveCount(1);
+
+  links[0].deaf = true;
+  await say(page, "unanswered");
+  const saved = async () =>
+    (await hub.call("channel:history", { channelId: hub.all.id })).items.length;
+  await expect.poll(saved).toBe(2);
+  await hub.post("missed");
+  await page.clock.runFor(21_000);
+
+  await expect(page.getByRole("article")).toHaveText([/before$/, /unanswered$/, /missed$/]);
+  await say(page, "after");
+  await expect(page.locator("[data-state]")).toHaveCount(0);
+  expect(await saved()).toBe(4);
+});

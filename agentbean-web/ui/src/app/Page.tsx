@@ -1,0 +1,41 @@
+import { type LucideIcon, Menu } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { useMyApprovals } from "../approvals/waiting";
+import { IconButton } from "../kit/Button";
+import { setDrawer } from "./drawer";
+import { useAppText } from "./text";
+
+interface PageProps {
+  title: string;
+  icon?: LucideIcon;
+  actions?: ReactNode;
+  /** A side panel, which covers the page on a narrow screen. */
+  panel?: ReactNode;
+  children: ReactNode;
+}
+
+/** The frame of every page: its header, the window's title, and a side panel. */
+export function Page({ title, icon: Icon, actions, panel, children }: PageProps): ReactNode {
+  const text = useAppText();
+  const waiting = useMyApprovals().length;
+  useEffect(() => {
+    document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${title} · AgentBean`;
+  }, [title, waiting]);
+  return (
+    <div className="page" data-panel={Boolean(panel)}>
+      <div className="page-main">
+        <header className="bar">
+          <span className="drawer-toggle">
+            <IconButton icon={Menu} label={text.openNavigation} onClick={() => setDrawer(true)} />
+            {waiting > 0 && <span className="count">{waiting}</span>}
+          </span>
+          {Icon && <Icon />}
+          <h1>{title}</h1>
+          {actions}
+        </header>
+        {children}
+      </div>
+      {panel}
+    </div>
+  );
+}

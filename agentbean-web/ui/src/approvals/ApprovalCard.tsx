@@ -1,0 +1,69 @@
+import { Check, CheckCheck, ShieldAlert, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { call } from "../api/hub";
+import type { Approval } from "../api/types";
+import { useMe } from "../auth/session";
+import { Button } from "../kit/Button";
+import { Clock } from "../kit/Clock";
+import { reveal } from "../runs/reveal";
+import { ToolDetails } from "../runs/ToolStep";
+import { useTeam } from "../state/store";
+import { useApprovalText } from "./text";
+
+/** Agents order and word their options as they like, so each kind has its own place and icon. */
+const ICONS = { allow_once: Check, allow_always: CheckCheck, reject_once: X, reject_always: X };
+const ORDER = Object.keys(ICONS);
+
+export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
+  const text = useApprovalText();
+  const { userId } = useMe();
+  const members = useTeam((team) => team.members);
+  const [answering, setAnswering] = useState(false);
+  const { approverIds, toolCall } = approval;
+  const options = approval.options.toSorted(
+    (a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind),
+  );
+  const approvers = members.filter(({ id }) => approverIds.includes(id)).map(({ name }) => name);
+
+  const reply = async (optionId: string): Promise<void> => {
+    setAnswering(true);
+    try {
+      await call("approval:reply", { approvalId: approval.id, optionId });
+    } catch (error) {
+      setAnswering(false);
+      throw error;
+    }
+  };
+
+  return (
+    <div className="approval" role="group" aria-label={text.approval}>
+      <div className="approval-head">
+        <ShieldAlert />
+        <strong>{reveal(toolCall.title)}</strong>
+        <small title={text.expiryHint}>
+          {text.expiresIn} <Clock until={approval.expiresAt} />
+        </small>
+      </div>
+      <ToolDetails call={toolCall} />
+      <div className="approval-options">
+        {approverIds.includes(userId) ? (
+          options.map(({ optionId, kind, name }, index) => (
+            <Button
+              key={optionId}
+              look={kind === "allow_once" && index === 0 ? "primary" : "plain"}
+              icon={ICONS[kind]}
+              title={text.kinds[kind]}
+              data-kind={kind}
+              disabled={answering}
+              onClick={() => reply(optionId)}
+            >
+              {name}
+            </Button>
+          ))
+        ) : (
+          <span className="muted">{text.onlyApprovers(approvers)}</span>
+        )}
+      </div>
+    </div>
+  );
+}

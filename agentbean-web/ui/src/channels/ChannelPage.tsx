@@ -1,0 +1,56 @@
+import "./channels.css";
+import { Hash, Lock } from "lucide-react";
+import type { ReactNode } from "react";
+import { FirstAgent } from "../agents/FirstAgent";
+import type { Channel, MessageId } from "../api/types";
+import { Page } from "../app/Page";
+import { useAnnouncement } from "../messages/announcements";
+import { ConversationView } from "../messages/ConversationView";
+import { ThreadPanel } from "../messages/ThreadPanel";
+import { useTeam } from "../state/store";
+import { ChannelAgents } from "./ChannelAgents";
+import { ChannelIntro } from "./ChannelIntro";
+import { useLoadChannelAgents } from "./members";
+import { useChannelText } from "./text";
+
+export function ChannelPage(props: { channel: Channel; threadId?: MessageId }): ReactNode {
+  const { channel, threadId } = props;
+  const text = useChannelText();
+  const hasAgents = useTeam((team) => team.agents.length > 0);
+  useLoadChannelAgents(channel);
+  return (
+    <Page
+      title={channel.name}
+      icon={channel.private ? Lock : Hash}
+      actions={hasAgents && <ChannelAgents channel={channel} />}
+      panel={
+        threadId && (
+          <ThreadPanel
+            key={threadId}
+            channelId={channel.id}
+            threadId={threadId}
+            within={`#${channel.name}`}
+          />
+        )
+      }
+    >
+      <ConversationView
+        key={channel.id}
+        channelId={channel.id}
+        placeholder={text.placeholder(channel.name)}
+        intro={<ChannelIntro channel={channel} />}
+        whenEmpty={!hasAgents && <FirstAgent />}
+      />
+      <Announcer channel={channel} />
+    </Page>
+  );
+}
+
+function Announcer({ channel }: { channel: Channel }): ReactNode {
+  const spoken = useAnnouncement(({ channelId, text }) => (channelId === channel.id ? text : ""));
+  return (
+    <div className="visually-hidden" aria-live="polite">
+      {spoken}
+    </div>
+  );
+}

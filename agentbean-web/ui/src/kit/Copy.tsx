@@ -1,0 +1,38 @@
+import { Check, Copy } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { IconButton } from "./Button";
+import { useKitText } from "./text";
+import { reportError } from "./toasts";
+
+const CONFIRM_MS = 1_500;
+
+export function CopyButton({ value, label }: { value: string; label?: string }): ReactNode {
+  const text = useKitText();
+  const [copied, setCopied] = useState(false);
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(value);
+      setCopied(true);
+      setTimeout(() => setCopied(false), CONFIRM_MS);
+    } catch {
+      reportError(text.copyRefused);
+    }
+  };
+  return (
+    <IconButton
+      icon={copied ? Check : Copy}
+      label={copied ? text.copied : (label ?? text.copy)}
+      onClick={copy}
+    />
+  );
+}
+
+/** A command for the user to run in a terminal. */
+export function CommandLine({ command }: { command: string }): ReactNode {
+  return (
+    <div className="command-line">
+      <code>{command}</code>
+      <CopyButton value={command} />
+    </div>
+  );
+}
