@@ -27,3 +27,6 @@ pub const PROGRESS_BYTES: usize = 128 * 1024;
 
 /// Bytes of text that one run may produce.
 pub const RUN_BYTES: usize = 64 * 1024 * 1024;
+
+/// Agents on one device.
+pub const AGENTS_PER_DEVICE: usize = 256;

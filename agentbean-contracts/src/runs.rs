@@ -109,6 +109,24 @@ pub struct ToolCall {
     pub clipped: bool,
 }
 
+impl ToolCall {
+    /// The bytes of text in it, which is what the limits count.
+    pub fn size(&self) -> usize {
+        let optional = [&self.command, &self.input, &self.output].into_iter().flatten();
+        let diffs = self
+            .diffs
+            .iter()
+            .flat_map(|diff| diff.old_text.iter().chain([&diff.path, &diff.new_text]));
+        [&self.id, &self.title]
+            .into_iter()
+            .chain(optional)
+            .chain(&self.paths)
+            .chain(diffs)
+            .map(String::len)
+            .sum()
+    }
+}
+
 /// One entry of an agent's plan.
 #[apply(record)]
 pub struct PlanEntry {
@@ -154,6 +172,18 @@ pub enum Step {
     },
     /// Usage so far. It replaces an earlier one.
     Usage(Usage),
+}
+
+impl Step {
+    /// The bytes of text in it, which is what the limits count.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Text { text } | Self::Thought { text } => text.len(),
+            Self::Tool(call) => call.size(),
+            Self::Plan { entries } => entries.iter().map(|entry| entry.text.len()).sum(),
+            Self::Usage(_) => 0,
+        }
+    }
 }
 
 /// A stretch of a run's steps.

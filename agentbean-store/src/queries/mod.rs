@@ -1,0 +1,37 @@
+//! The typed queries, one module for each feature. They check no permissions: the hub does.
+
+mod agents;
+mod approvals;
+mod auth;
+mod chains;
+mod channels;
+mod devices;
+mod dispatches;
+mod messages;
+mod receipts;
+mod runs;
+
+pub use agents::AgentRow;
+pub use approvals::ApprovalRow;
+pub use auth::{Credential, CredentialKind, Membership, Team, User};
+pub use chains::{ChainRow, HeldRequest};
+pub use channels::ChannelRow;
+pub use devices::DeviceRow;
+pub use dispatches::DispatchRow;
+pub use messages::{History, Scope};
+pub use receipts::Receipt;
+pub use runs::{SessionRow, Stretch};
+
+/// Which rows of a list ordered by id to return.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Window<'a> {
+    /// Start after this id. Empty for the first page.
+    pub after: &'a str,
+    /// The rows to return at most.
+    pub limit: u32,
+}
+
+impl Window<'_> {
+    /// Every row.
+    pub const ALL: Self = Self { after: "", limit: u32::MAX };
+}
