@@ -188,11 +188,13 @@ async fn write(stdin: &mut ChildStdin, unwritten: &mut VecDeque<Cursor<Vec<u8>>>
 }
 
 fn reported(error: &RawJsonRpcError) -> Error {
-    // The message is often just "Internal error", with the cause in the data.
-    let words = match error.data.value() {
-        Some(Value::String(data)) => format!("{}: {data}", error.message),
-        Some(data) => format!("{}: {data}", error.message),
-        None => error.message.clone(),
+    // The message is often just "Internal error", with the cause and its status in the data.
+    let data = error.data.value().unwrap_or(&Value::Null);
+    let cause = [data, &data["message"], &data["details"]].into_iter().find_map(Value::as_str);
+    let words = match cause {
+        Some(cause) => format!("{}: {cause}", error.message),
+        None if data.is_null() => error.message.clone(),
+        None => format!("{} {data}", error.message),
     };
-    Error::reported(Some(error.code), &words)
+    Error::reported(Some(data["statusCode"].as_i64().unwrap_or(error.code.into())), &words)
 }

@@ -164,7 +164,7 @@ impl Error {
 
     /// Classifies an error that the agent reported. ACP has a code for signing in and none for
     /// usage limits, and agents pass on their providers' statuses and words.
-    pub(crate) fn reported(code: Option<i32>, words: &str) -> Self {
+    pub(crate) fn reported(code: Option<i64>, words: &str) -> Self {
         const QUOTA: [&str; 8] = [
             "usage limit",
             "rate limit",

@@ -47,7 +47,8 @@
 //! | `bypassPermissions`, `fullAccess` | Allowed |
 //!
 //! The operating system does not confine the agent, so a mode holds only for a runtime that asks
-//! before it acts. The [`Catalogue`] refuses the modes that a runtime cannot hold.
+//! before it acts. The [`Catalogue`] refuses the modes that a runtime cannot hold. What a runtime's
+//! own settings allow in advance, it does without asking.
 //!
 //! # The agent's process
 //!

@@ -2,8 +2,9 @@
 
 use agent_client_protocol::{
     JsonRpcMessage,
-    v1::schema::{ContentBlock, ContentChunk, SessionUpdate},
+    v1::schema::{ContentBlock, ContentChunk, SessionUpdate, SetSessionConfigOptionResponse},
 };
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::choices::{self, Choice};
@@ -68,10 +69,15 @@ impl Agent {
     /// Sets the mode, unless the agent is known to be in it.
     pub async fn hold_mode(&mut self) -> Result<(), Error> {
         if let Some(mode) = self.mode.clone().filter(|_| !self.in_mode) {
-            self.call(&mode.request(&self.session_id)?).await.map_err(|error| match error {
-                Error::Agent { detail } => Error::ModeNotSet { mode: mode.id, reason: detail },
-                error => error,
-            })?;
+            let not_set = |reason| Error::ModeNotSet { mode: mode.id.clone(), reason };
+            let answer = match self.call(&mode.request(&self.session_id)?).await {
+                Err(Error::Agent { detail }) => return Err(not_set(detail)),
+                answer => SetSessionConfigOptionResponse::deserialize(answer?),
+            };
+            let options = answer.map(|answer| answer.config_options).unwrap_or_default();
+            if let Some(other) = choices::current_mode(&options).filter(|&now| now != mode.id) {
+                return Err(not_set(format!("it is in {other:?}")));
+            }
         }
         self.in_mode = true;
         Ok(())

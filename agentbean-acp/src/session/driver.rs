@@ -54,9 +54,15 @@ struct TurnState {
     /// While any event is undelivered, we read no more from the agent.
     undelivered: VecDeque<TurnEvent>,
     /// Requests that wait for the approver.
-    waiting: HashMap<u64, RawJsonRpcId>,
+    waiting: HashMap<u64, Asked>,
     /// Once cancelled, when the agent's time is up.
     deadline: Option<Instant>,
+}
+
+/// A permission request that is not yet answered.
+struct Asked {
+    id: RawJsonRpcId,
+    call_id: String,
 }
 
 /// Why the driver stops.
@@ -140,8 +146,8 @@ impl Driver {
                 biased;
                 order = self.inbox.recv() => match order {
                     Some(Order::Settle { key, option }) => {
-                        if let Some(id) = turn.waiting.remove(&key) {
-                            self.settle(turn, id, option);
+                        if let Some(asked) = turn.waiting.remove(&key) {
+                            self.settle(turn, asked, option);
                         }
                     }
                     Some(Order::Cancel) => {
@@ -198,11 +204,12 @@ impl Driver {
             && !known.paths_cut
             && self.scope.covers(&known.call.paths);
         let call = known.call.clone();
+        let asked = Asked { id, call_id: call.id.clone() };
         turn.undelivered.push_back(TurnEvent::Step(Step::Tool(call.clone())));
         match policy::decide(self.mode, &call, &options, inside) {
             Verdict::Ask if !options.is_empty() => {
                 self.last_key += 1;
-                turn.waiting.insert(self.last_key, id);
+                turn.waiting.insert(self.last_key, asked);
                 turn.undelivered.push_back(TurnEvent::Permission(PermissionRequest {
                     key: self.last_key,
                     tool_call: Box::new(call),
@@ -212,19 +219,22 @@ impl Driver {
                 }));
             }
             verdict => {
-                self.settle(turn, id, policy::choose(&options, verdict == Verdict::Allow).cloned());
+                let option = policy::choose(&options, verdict == Verdict::Allow);
+                self.settle(turn, asked, option.cloned());
             }
         }
     }
 
-    fn settle(&mut self, turn: &mut TurnState, id: RawJsonRpcId, option: Option<ApprovalOption>) {
-        turn.transcript.rejected |= !option.as_ref().is_some_and(|option| option.kind.allows());
-        self.agent.connection.settle(id, option.map(|option| option.option_id));
+    fn settle(&mut self, turn: &mut TurnState, asked: Asked, option: Option<ApprovalOption>) {
+        if !option.as_ref().is_some_and(|option| option.kind.allows()) {
+            turn.undelivered.extend(turn.transcript.reject(&asked.call_id).map(TurnEvent::Step));
+        }
+        self.agent.connection.settle(asked.id, option.map(|option| option.option_id));
     }
 
     fn cancel_requests(&mut self, turn: &mut TurnState) {
-        for (_, id) in turn.waiting.drain() {
-            self.agent.connection.settle(id, None);
+        for (_, asked) in turn.waiting.drain() {
+            self.agent.connection.settle(asked.id, None);
         }
     }
 }

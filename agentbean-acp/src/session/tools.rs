@@ -22,6 +22,7 @@ pub(super) struct KnownCall {
     pub paths_cut: bool,
     /// Whether the diffs are the agent's own, which beat those made from its arguments.
     own_diffs: bool,
+    has_input: bool,
 }
 
 impl KnownCall {
@@ -42,10 +43,12 @@ impl KnownCall {
         call.paths.extend(locations.map(|location| location.path.display().to_string()));
 
         if let Some(output) = news.raw_output {
-            call.output = Some(output.as_str().map_or_else(|| output.to_string(), Into::into));
+            let text = output.as_str().or(output["text"].as_str());
+            call.output = Some(text.map_or_else(|| output.to_string(), Into::into));
         }
         self.merge_content(news.content.unwrap_or_default());
-        if let Some(input) = news.raw_input.filter(|input| *input != serde_json::json!({})) {
+        let input = news.raw_input.filter(|input| *input != serde_json::json!({}));
+        if let Some(input) = input.or_else(|| self.arguments_in_output()) {
             self.merge_input(&input);
         }
 
@@ -84,10 +87,27 @@ impl KnownCall {
         }
     }
 
+    fn is_running(&self) -> bool {
+        matches!(self.call.status, StepStatus::Pending | StepStatus::InProgress)
+    }
+
+    /// Kimi gives the arguments nowhere else until the call is approved.
+    fn arguments_in_output(&mut self) -> Option<Value> {
+        let output = self.call.output.as_ref().filter(|_| self.is_running() && !self.has_input)?;
+        let arguments = serde_json::from_str(output).map(Value::Object).ok()?;
+        self.call.output = None;
+        Some(arguments)
+    }
+
     fn merge_input(&mut self, input: &Value) {
+        self.has_input = true;
+        let running = self.is_running();
         let call = &mut self.call;
         let first = |keys: &[&str]| keys.iter().find_map(|key| input[key].as_str()).map(Into::into);
-        call.input = Some(input.to_string());
+        let arguments = input.to_string();
+        // CodeBuddy streams the arguments as output until they are complete.
+        call.output.take_if(|output| running && arguments.ends_with(output.as_str()));
+        call.input = Some(arguments);
         call.command =
             command(&input["command"]).or(command(&input["cmd"])).or(call.command.take());
         call.paths.extend(PATH_KEYS.iter().filter_map(|key| input[key].as_str()).map(Into::into));

@@ -21,8 +21,7 @@ pub(super) struct Transcript {
     last_words: String,
     /// Whether Codex has marked the turn as failed. It gives the cause as its answer.
     system_error: bool,
-    /// Whether a request was rejected.
-    pub rejected: bool,
+    rejected: bool,
 }
 
 impl Transcript {
@@ -39,7 +38,12 @@ impl Transcript {
                 Some(Step::Thought { text: text(chunk.content)? })
             }
             SessionUpdate::ToolCall(call) => Some(Step::Tool(self.tool(call.into()).call.clone())),
-            SessionUpdate::ToolCallUpdate(call) => Some(Step::Tool(self.tool(call).call.clone())),
+            // An untitled update to an unknown call is late news of an earlier turn.
+            SessionUpdate::ToolCallUpdate(call)
+                if call.fields.title.is_some() || self.tools.contains_key(call_id(&call)) =>
+            {
+                Some(Step::Tool(self.tool(call).call.clone()))
+            }
             SessionUpdate::Plan(plan) => {
                 let mut entries = plan.entries.into_iter().map(plan_entry).collect();
                 clip::plan(&mut entries);
@@ -61,10 +65,18 @@ impl Transcript {
 
     /// Merges news of a tool call with what came before.
     pub fn tool(&mut self, update: ToolCallUpdate) -> &KnownCall {
-        let id = clip::head(&update.tool_call_id.0, ID_BYTES).to_owned();
+        let id = call_id(&update).to_owned();
         let known = self.tools.entry(id).or_insert_with_key(|id| KnownCall::new(id.clone()));
         known.merge(update.fields);
         known
+    }
+
+    /// Notes that a call was rejected, which not every agent goes on to report.
+    pub fn reject(&mut self, call_id: &str) -> Option<Step> {
+        self.rejected = true;
+        let call = &mut self.tools.get_mut(call_id)?.call;
+        call.status = StepStatus::Failed;
+        Some(Step::Tool(call.clone()))
     }
 
     /// The tokens in the answer to a prompt. That field is not yet stable in ACP.
@@ -91,6 +103,10 @@ impl Transcript {
             _ => Ok(StopReason::EndTurn),
         }
     }
+}
+
+fn call_id(update: &ToolCallUpdate) -> &str {
+    clip::head(&update.tool_call_id.0, ID_BYTES)
 }
 
 pub(super) fn text(content: ContentBlock) -> Option<String> {

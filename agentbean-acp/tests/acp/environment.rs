@@ -16,7 +16,7 @@ async fn only_listed_variables_reach_the_agent() {
             again.envs(passed.iter().chain(&withheld).map(|name| (name, "ours"))),
         );
     }
-    let rig = Rig::plain().as_runtime("variables = ['MINE_*', 'AGENT*']\nenv = { ASK = 'yes' }");
+    let rig = Rig::plain().into_runtime("variables = ['MINE_*', 'AGENT*']\nenv = { ASK = 'yes' }");
     let builder = rig.builder().env("GIVEN", "given").env("AGENTBEAN_HOME", "x").env("ASK", "no");
     let mut session = builder.start().await.unwrap();
     let expected = (passed.map(|name| (name, "ours")).into_iter())

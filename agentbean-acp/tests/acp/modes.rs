@@ -128,7 +128,7 @@ async fn a_mode_that_the_agent_leaves_is_set_again() {
 
 #[tokio::test]
 async fn a_runtime_gets_the_first_of_its_own_modes_that_it_offers() {
-    let rig = Rig::plain().as_runtime("modes = { default = ['absent', 'delegate', 'plan'] }");
+    let rig = Rig::plain().into_runtime("modes = { default = ['absent', 'delegate', 'plan'] }");
     rig.start().await;
     assert_eq!(rig.log()[2].mode(), Some("delegate"));
 }
@@ -136,7 +136,7 @@ async fn a_runtime_gets_the_first_of_its_own_modes_that_it_offers() {
 #[tokio::test]
 async fn a_mode_that_cannot_be_set_is_an_error() {
     let refusing = Rig::new(PermissionMode::Plan, &["--refuse", "session/set_mode"]);
-    let lacking = Rig::plain().as_runtime("modes = { default = ['absent'] }");
+    let lacking = Rig::plain().into_runtime("modes = { default = ['absent'] }");
     for rig in [refusing, lacking] {
         let error = rig.builder().start().await.unwrap_err();
         assert!(matches!(error, Error::ModeNotSet { .. }), "{error}");

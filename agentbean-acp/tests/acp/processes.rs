@@ -25,6 +25,16 @@ fn living(processes: &[i32]) -> usize {
     processes.iter().filter(|&&process| unsafe { libc::kill(process, 0) } == 0).count()
 }
 
+/// Polls for what another process does, which no event announces.
+async fn eventually(condition: impl Fn() -> bool) {
+    let polling = async {
+        while !condition() {
+            tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+        }
+    };
+    tokio::time::timeout(std::time::Duration::from_secs(30), polling).await.unwrap();
+}
+
 #[tokio::test]
 async fn a_cancel_leaves_none_whether_or_not_the_agent_heeds_it() {
     for last in [Action::Hang, Action::IgnoreCancel] {

@@ -38,7 +38,7 @@ impl Rig {
     }
 
     /// Makes the agent a catalogue runtime with these further fields.
-    pub fn as_runtime(mut self, fields: &str) -> Self {
+    pub fn into_runtime(mut self, fields: &str) -> Self {
         let Launch::Command { command } = &self.setup.launch else { unreachable!() };
         let command = serde_json::to_string(command).unwrap();
         let file = self.root.path().join("runtimes.toml");
@@ -145,14 +145,4 @@ pub fn run_again(test: &str) -> Option<Command> {
 pub fn assert_passes(command: &mut Command) {
     let output = String::from_utf8(command.output().unwrap().stdout).unwrap();
     assert!(output.contains("ok. 1 passed"), "{output}");
-}
-
-/// Polls for what another process does, which no event announces.
-pub async fn eventually(condition: impl Fn() -> bool) {
-    let polling = async {
-        while !condition() {
-            tokio::time::sleep(std::time::Duration::from_millis(5)).await;
-        }
-    };
-    tokio::time::timeout(std::time::Duration::from_secs(30), polling).await.unwrap();
 }

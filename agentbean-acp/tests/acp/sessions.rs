@@ -7,7 +7,7 @@ use crate::rig::*;
 
 #[tokio::test]
 async fn a_resumed_session_has_its_mode_again_and_replays_nothing() {
-    let rig = Rig::new(PermissionMode::Plan, &[]).as_runtime("loads-unknown-sessions = true");
+    let rig = Rig::new(PermissionMode::Plan, &[]).into_runtime("loads-unknown-sessions = true");
     let mut first = rig.start().await;
     assert_eq!(first.origin(), Origin::New);
     play(&mut first, &[Action::say("history")]).await;
@@ -27,7 +27,7 @@ async fn a_session_that_cannot_be_loaded_is_lost_and_the_new_one_has_the_mode() 
     for rig in [
         plan(&[]),
         plan(&["--crash", "session/load"]),
-        plan(&["--load-any"]).as_runtime("loads-unknown-sessions = true"),
+        plan(&["--load-any"]).into_runtime("loads-unknown-sessions = true"),
     ] {
         let mut session = rig.builder().resume("unknown").start().await.unwrap();
         assert_eq!(session.origin(), Origin::Lost);

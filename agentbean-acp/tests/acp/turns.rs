@@ -39,6 +39,32 @@ async fn steps_arrive_in_order_with_whole_tool_calls() {
 }
 
 #[tokio::test]
+async fn a_tool_call_survives_real_agents_habits() {
+    let text = |text: &str| json!([{"type": "content", "content": {"type": "text", "text": text}}]);
+    let script = [
+        Action::Update(
+            json!({"sessionUpdate": "tool_call_update", "toolCallId": "old", "status": "failed"}),
+        ),
+        Action::Update(json!({
+            "sessionUpdate": "tool_call", "toolCallId": "1", "title": "Bash", "kind": "execute",
+            "content": text(r#"{"command": "ls"}"#),
+        })),
+        Action::Update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "title": ""})),
+        Action::Ask(json!({"toolCallId": "1"})),
+    ];
+    let steps = play(&mut Rig::plain().start().await, &script).await.steps;
+    let call = ToolCall {
+        id: "1".into(),
+        title: "Bash".into(),
+        tool_kind: ToolKind::Execute,
+        command: Some("ls".into()),
+        ..ToolCall::default()
+    };
+    let rejected = ToolCall { status: StepStatus::Failed, ..call.clone() };
+    assert_eq!(steps[..4], [call.clone(), call.clone(), call, rejected].map(Step::Tool));
+}
+
+#[tokio::test]
 async fn endings_are_told_apart_and_leave_the_session_usable() {
     let stop = |reason: &str| Action::Stop(reason.into());
     let fail = |code, message: &str| Action::Fail { code, message: message.into() };
