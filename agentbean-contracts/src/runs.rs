@@ -1,6 +1,6 @@
 //! Runs: what a device is given, and what it reports back.
 
-use crate::{AgentId, AgentSetup, DispatchId, Failure, SenderKind, wire::apply};
+use crate::{AgentId, AgentSetup, ChannelId, DispatchId, Failure, SenderKind, wire::apply};
 
 /// One turn for a device to run.
 #[apply(record)]
@@ -9,6 +9,8 @@ pub struct Job {
     pub dispatch_id: DispatchId,
     /// The agent.
     pub agent_id: AgentId,
+    /// The channel. No session serves two.
+    pub channel_id: ChannelId,
     /// How it runs.
     pub setup: AgentSetup,
     /// The runtime's id of the session to continue. Null starts a new one.

@@ -5,9 +5,6 @@ use reqwest::{Client, Response};
 use serde_json::{Value, json};
 
 fn client() -> Client {
-    // If another crate of the workspace turns on TLS in reqwest, it needs a provider even for HTTP.
-    #[allow(deprecated, reason = "it lacks post-quantum algorithms, and no TLS is spoken here")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     Client::builder().no_proxy().build().unwrap()
 }
 

@@ -1,0 +1,190 @@
+//! Following one request to an agent, from the queue to its end.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    time::Duration,
+};
+
+use agentbean_contracts::*;
+use tokio::time::{Instant, sleep_until};
+
+use crate::{Client, Connection, Error, Events, Update};
+
+/// How soon missed steps are looked for. Runs are saved twice a second.
+const REFETCH: Duration = Duration::from_millis(250);
+
+/// Something that happened to a request.
+#[derive(Debug, Clone, PartialEq)]
+pub enum AnswerEvent {
+    /// It is queued, for this reason.
+    Waiting(WaitReason),
+    /// More of the answer. These add up to all of it, whatever the connection does.
+    Text(String),
+    /// A tool call began, or changed its status.
+    Tool(ToolCall),
+    /// An approval was opened or settled.
+    Approval(Approval),
+    /// It has ended.
+    Ended(Dispatch),
+}
+
+/// A request in progress.
+#[derive(Debug)]
+pub struct Answer {
+    connection: Connection,
+    events: Events,
+    dispatch_id: DispatchId,
+    /// The dispatch whose turn answers it.
+    lead_id: DispatchId,
+    trace: Trace,
+    /// Where the trace's next stretch starts.
+    position: u64,
+    refetch_at: Option<Instant>,
+    /// The dispatch, from when it has ended until its last steps have been told.
+    ended: Option<Dispatch>,
+    told_bytes: usize,
+    told_tools: HashMap<String, StepStatus>,
+    untold: VecDeque<AnswerEvent>,
+}
+
+impl Client {
+    /// Sends `text` to an agent, as a message that mentions it, and follows the request.
+    pub async fn ask(
+        &self,
+        agent: &Agent,
+        channel: ChannelId,
+        text: &str,
+    ) -> Result<Answer, Error> {
+        let (connection, mut events) = self.connect(agent.team_id, None);
+        events.connected().await?;
+        // A code fence or a list opens only at the start of a line.
+        let gap =
+            if text.starts_with(char::is_alphabetic) || !text.contains('\n') { " " } else { "\n" };
+        let sent = connection
+            .call(SendMessage::new(channel, format!("@{}{gap}{text}", agent.name)))
+            .await?;
+
+        let mut dispatched = sent
+            .message
+            .mentions
+            .iter()
+            .filter(|mention| mention.outcome == MentionOutcome::Dispatched);
+        let position = dispatched.position(|mention| mention.agent_id == Some(agent.id));
+        let dispatch_id = *position.and_then(|position| sent.dispatch_ids.get(position)).ok_or_else(|| {
+            let message = format!("the message was saved but not given to {}; it must be yours, and in the channel", agent.name);
+            ApiError::new(ErrorCode::Forbidden, message)
+        })?;
+        Ok(Answer {
+            connection,
+            events,
+            dispatch_id,
+            lead_id: dispatch_id,
+            trace: Trace::default(),
+            position: 0,
+            refetch_at: None,
+            ended: None,
+            told_bytes: 0,
+            told_tools: HashMap::new(),
+            untold: VecDeque::new(),
+        })
+    }
+}
+
+impl Answer {
+    /// The request's dispatch.
+    pub fn dispatch_id(&self) -> DispatchId {
+        self.dispatch_id
+    }
+
+    /// What happens next. Nothing follows [`AnswerEvent::Ended`]. Safe to cancel.
+    pub async fn next(&mut self) -> Result<AnswerEvent, Error> {
+        loop {
+            if let Some(event) = self.untold.pop_front() {
+                return Ok(event);
+            }
+            if self.ended.is_some() {
+                self.fetch_steps().await?;
+                self.untold.extend(self.ended.take().map(AnswerEvent::Ended));
+                continue;
+            }
+            tokio::select! {
+                update = self.events.next() => self.apply(update?),
+                () = sleep_until(self.refetch_at.unwrap_or_else(Instant::now)), if self.refetch_at.is_some() => {
+                    self.fetch_steps().await?;
+                    let dispatch = self.connection.call(GetDispatch { dispatch_id: self.dispatch_id }).await?.dispatch;
+                    self.refetch_at = None;
+                    self.follow(dispatch);
+                }
+            }
+        }
+    }
+
+    fn apply(&mut self, update: Update) {
+        match update {
+            Update::Event { event: Event::DispatchUpdated { dispatch }, .. }
+                if dispatch.id == self.dispatch_id =>
+            {
+                self.untold.extend(dispatch.waiting.map(AnswerEvent::Waiting));
+                self.follow(dispatch);
+            }
+            Update::Event { event: Event::ApprovalUpdated { approval }, .. }
+                if approval.dispatch_id == self.lead_id =>
+            {
+                self.untold.push_back(AnswerEvent::Approval(approval));
+            }
+            Update::Progress(progress)
+                if progress.dispatch_id != self.lead_id || progress.to <= self.position => {}
+            Update::Progress(progress) if progress.from == self.position => self.extend(progress),
+            Update::Progress(_) | Update::Connected { .. } => {
+                self.refetch_at.get_or_insert_with(|| Instant::now() + REFETCH);
+            }
+            Update::Event { .. } | Update::Disconnected(_) => {}
+        }
+    }
+
+    fn follow(&mut self, dispatch: Dispatch) {
+        self.lead_id = dispatch.joined_to.unwrap_or(dispatch.id);
+        self.ended = dispatch.status.has_ended().then_some(dispatch);
+    }
+
+    async fn fetch_steps(&mut self) -> Result<(), Error> {
+        loop {
+            let saved = self
+                .connection
+                .call(GetTrace { dispatch_id: self.lead_id, from: self.position })
+                .await?;
+            if saved.progress.from < self.position {
+                // A saved stretch cannot be cut where the live steps left off.
+                (self.trace, self.position) = (Trace::default(), 0);
+                continue;
+            }
+            self.extend(saved.progress);
+            if !saved.more {
+                return Ok(());
+            }
+        }
+    }
+
+    fn extend(&mut self, progress: Progress) {
+        self.position = progress.to;
+        for step in progress.steps {
+            if let Step::Tool(call) = &step
+                && self.told_tools.insert(call.id.clone(), call.status) != Some(call.status)
+            {
+                self.untold.push_back(AnswerEvent::Tool(call.clone()));
+            }
+            self.trace.push(step);
+            self.tell_new_text();
+        }
+    }
+
+    fn tell_new_text(&mut self) {
+        let (mut text, mut skip) = (String::new(), self.told_bytes);
+        for piece in self.trace.answer_pieces() {
+            text.push_str(piece.get(skip..).unwrap_or_default());
+            skip = skip.saturating_sub(piece.len());
+        }
+        self.told_bytes += text.len();
+        self.untold.extend((!text.is_empty()).then_some(AnswerEvent::Text(text)));
+    }
+}

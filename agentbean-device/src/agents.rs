@@ -1,0 +1,62 @@
+//! What this device can run, and telling the hub when that changes.
+
+use agentbean_client::Connection;
+use agentbean_contracts::{limits::PROTOCOL_VERSION, *};
+
+use crate::{Error, Settings};
+
+/// The device's agents, and what the hub was last told.
+#[derive(Default)]
+pub(crate) struct Inventory {
+    pub(crate) agents: Vec<BoundAgent>,
+    told: Option<DeviceHello>,
+}
+
+impl Inventory {
+    /// Makes the next report go out even if nothing here has changed, since its answer may have.
+    pub(crate) fn invalidate(&mut self) {
+        self.told = None;
+    }
+
+    /// Looks at the machine, and tells the hub unless it knows.
+    pub(crate) async fn report(
+        &mut self,
+        hub: &Connection,
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        // The answer may bring new agents, and those need looking at too.
+        loop {
+            let (agents, settings) = (self.agents.clone(), settings.clone());
+            let hello = tokio::task::spawn_blocking(move || inspect(&agents, settings))
+                .await
+                .map_err(|_| Error::Stopped)?;
+            if self.told.as_ref() == Some(&hello) {
+                return Ok(());
+            }
+            self.agents = hub.call(hello.clone()).await?.agents;
+            self.told = Some(hello);
+        }
+    }
+}
+
+fn inspect(agents: &[BoundAgent], settings: Settings) -> DeviceHello {
+    let problems = agents.iter().filter_map(|agent| {
+        let problem = match settings.catalogue.check(&agent.setup).err()?.failure().kind {
+            FailureKind::FolderMissing => AgentProblem::FolderMissing,
+            FailureKind::RuntimeMissing => AgentProblem::RuntimeMissing,
+            // Waiting would not mend anything else, so its runs fail with the cause.
+            _ => return None,
+        };
+        Some(ProblemReport { agent_id: agent.id, problem })
+    });
+    DeviceHello {
+        protocol: PROTOCOL_VERSION,
+        problems: problems.collect(),
+        facts: DeviceFacts {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            system: std::env::consts::OS.to_owned(),
+            runtimes: settings.catalogue.scan(),
+            suggested_folder: settings.suggested_folder,
+        },
+    }
+}

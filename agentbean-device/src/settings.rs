@@ -1,0 +1,37 @@
+//! What an embedder can tune.
+
+use std::{path::PathBuf, time::Duration};
+
+use agentbean_acp::Catalogue;
+
+/// A device's settings. Start from [`Settings::new`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Where the device keeps its outbox. One device uses it at a time.
+    pub state_folder: PathBuf,
+    /// The runtimes that it can start.
+    pub catalogue: Catalogue,
+    /// A project folder to propose to its owner for new agents.
+    pub suggested_folder: Option<String>,
+    /// How often it tells the hub that it is alive, and looks for new runtimes: every 10 s.
+    pub heartbeat: Duration,
+    /// How long an idle agent's process is kept for the next turn: 10 min.
+    pub warm_for: Duration,
+    /// How many idle processes are kept: 8.
+    pub warm_limit: usize,
+}
+
+impl Settings {
+    /// The defaults, with the built-in catalogue.
+    pub fn new(state_folder: impl Into<PathBuf>) -> Self {
+        Self {
+            state_folder: state_folder.into(),
+            catalogue: Catalogue::builtin(),
+            suggested_folder: None,
+            heartbeat: Duration::from_secs(10),
+            warm_for: Duration::from_secs(10 * 60),
+            warm_limit: 8,
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Devices: registration, what they report, and the heartbeat by which they take work.
+
+use agentbean_contracts::{limits::PROTOCOL_VERSION, *};
+use agentbean_domain::{
+    dispatches::{Change, Turn, agent_status},
+    names::Name,
+};
+use agentbean_store::{AgentRow, Audience, CredentialKind, DeviceRow};
+
+use crate::{
+    agents,
+    context::{Context, new_id},
+    dispatches,
+    error::{Error, Result},
+    operations::Handler,
+    paging::Pager,
+};
+
+/// Runs, or approvals, that one heartbeat may list.
+const LISTED_PER_SYNC: usize = 10_000;
+
+impl Handler for ListDevices {
+    fn handle(self, cx: &mut Context<'_, '_>) -> Result<Page<Device>> {
+        let me = cx.team(self.team_id)?;
+        let pager = Pager::new(self.paging)?;
+        let devices = cx.tx.devices_of(self.team_id, me.id, pager.window::<DeviceId>()?)?;
+        Ok(pager.page(devices, |device| device.id, |device| device))
+    }
+}
+
+impl Handler for RegisterDevice {
+    fn handle(self, cx: &mut Context<'_, '_>) -> Result<RegisteredDevice> {
+        let me = cx.team(self.team_id)?;
+        let (id, name) = (new_id(), Name::parse(&self.name)?.as_str().to_owned());
+        let device =
+            Device { id, team_id: self.team_id, owner_id: me.id, name, online: false, facts: None };
+        save(cx, DeviceRow { device, heard_at: cx.now })?;
+        Ok(RegisteredDevice { id, token: cx.issue(CredentialKind::Device, me.id, Some(id), None)? })
+    }
+}
+
+impl Handler for DeviceHello {
+    fn handle(self, cx: &mut Context<'_, '_>) -> Result<DeviceAgents> {
+        let mut row = cx.calling_device()?;
+        if self.protocol != PROTOCOL_VERSION {
+            let older = if self.protocol < PROTOCOL_VERSION { "device" } else { "hub" };
+            let message = format!(
+                "the device speaks protocol {} and the hub {PROTOCOL_VERSION}; update the {older}",
+                self.protocol
+            );
+            return Err(Error::new(ErrorCode::Incompatible, message));
+        }
+        let (id, online) = (row.device.id, row.device.online);
+        if row.device.facts.as_ref() != Some(&self.facts) {
+            row.device.facts = Some(self.facts);
+            save(cx, row)?;
+        }
+        let mut bound = Vec::new();
+        for agent in cx.tx.device_agents(id)? {
+            bound.push(BoundAgent {
+                id: agent.id,
+                name: agent.name.clone(),
+                setup: agent.setup.clone(),
+            });
+            let problem = self
+                .problems
+                .iter()
+                .find(|report| report.agent_id == agent.id)
+                .map(|report| report.problem);
+            if problem != agent.problem {
+                let status = agent_status(online, problem, agent.status == AgentStatus::Busy);
+                agents::save(cx, &AgentRow { problem, status, ..agent })?;
+            }
+        }
+        Ok(DeviceAgents { agents: bound })
+    }
+}
+
+impl Handler for SyncDevice {
+    fn handle(self, cx: &mut Context<'_, '_>) -> Result<DeviceOrders> {
+        let row = cx.calling_device()?;
+        let device = row.device.id;
+        if self.runs.len().max(self.approvals.len()) > LISTED_PER_SYNC {
+            return Err(Error::too_large(
+                "the list of runs or approvals",
+                LISTED_PER_SYNC,
+                "items",
+            ));
+        }
+        note_presence(cx, row, !self.leaving)?;
+        interrupt_turns(cx, device, &self.runs)?;
+
+        let mut orders = DeviceOrders::default();
+        // A run that has ended here still holds its folder until the device lets go of it.
+        let mut turns = Vec::new();
+        for id in self.runs {
+            let row = cx.tx.dispatch(id)?.filter(|row| row.device_id == device);
+            if row
+                .as_ref()
+                .is_none_or(|row| row.dispatch.status == DispatchStatus::Cancelled || row.retried)
+            {
+                orders.stop.push(id);
+            }
+            turns.extend(row.map(|row| Turn {
+                agent: row.dispatch.agent_id,
+                channel: row.dispatch.channel_id,
+            }));
+        }
+        for approval_id in self.approvals {
+            let Some(approval) = cx.tx.approval(approval_id)?.map(|row| row.approval) else {
+                continue;
+            };
+            if approval.status != ApprovalStatus::Open
+                && cx.claimed_run(approval.dispatch_id).is_ok()
+            {
+                orders
+                    .answers
+                    .push(ApprovalAnswer { approval_id, option_id: approval.chosen_option_id });
+            }
+        }
+        orders.start = dispatches::work_queues(cx, device, turns)?;
+        agents::refresh_statuses(cx, device)?;
+        Ok(orders)
+    }
+}
+
+/// Takes a device that has gone silent offline, with its agents and their runs.
+pub(crate) fn lose(cx: &mut Context<'_, '_>, row: DeviceRow) -> Result<()> {
+    let device = row.device.id;
+    note_presence(cx, row, false)?;
+    interrupt_turns(cx, device, &[])?;
+    dispatches::work_queues(cx, device, Vec::new())?;
+    agents::refresh_statuses(cx, device)
+}
+
+fn interrupt_turns(cx: &mut Context<'_, '_>, device: DeviceId, held: &[DispatchId]) -> Result<()> {
+    let mut lost =
+        cx.tx.active_turns(device)?.into_iter().filter(|row| !held.contains(&row.dispatch.id));
+    lost.try_for_each(|row| dispatches::change_turn(cx, row, &Change::LoseDevice).map(drop))
+}
+
+fn note_presence(cx: &mut Context<'_, '_>, row: DeviceRow, online: bool) -> Result<()> {
+    if row.device.online != online {
+        save(cx, DeviceRow { device: Device { online, ..row.device }, heard_at: cx.now })?;
+    // A busy device calls many times a second, and most of those calls need no disk sync.
+    } else if row.heard_at + cx.settings.device_silence / 20 <= cx.now {
+        cx.tx.save(&DeviceRow { heard_at: cx.now, ..row })?;
+    }
+    Ok(())
+}
+
+fn save(cx: &mut Context<'_, '_>, row: DeviceRow) -> Result<()> {
+    cx.tx.save(&row)?;
+    cx.tell(
+        row.device.team_id,
+        Audience::Person(row.device.owner_id),
+        Event::DeviceUpdated { device: row.device },
+    )
+}

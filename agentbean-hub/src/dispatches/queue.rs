@@ -1,0 +1,152 @@
+//! Queueing requests, and handing them to their device.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    time::Duration,
+};
+
+use agentbean_contracts::*;
+use agentbean_domain::dispatches::{
+    Change, Decision, Request, Seat, Sender, Turn, Workload, transition,
+};
+use agentbean_store::DispatchRow;
+
+use super::turns::save;
+use crate::{
+    context::{Context, new_id},
+    error::{Present, Result},
+    runs::job_for,
+};
+
+/// How far down each agent's queue one pass looks, so that a long queue slows nothing.
+const QUEUE_WINDOW: u32 = 100;
+
+/// Where a request stands in its chain.
+#[derive(Clone, Copy)]
+pub(crate) struct Cause {
+    pub(crate) chain_id: ChainId,
+    pub(crate) hop: u32,
+    pub(crate) requester_id: UserId,
+}
+
+/// Queues a message for an agent, and wakes its device unless the request has to wait.
+pub(crate) fn enqueue(
+    cx: &mut Context<'_, '_>,
+    channel: &Channel,
+    message: &Message,
+    agent_id: AgentId,
+    cause: Cause,
+) -> Result<DispatchId> {
+    let (team_id, device_id) = (channel.team_id, cx.tx.agent(agent_id).present()?.device_id);
+    let mut row = DispatchRow {
+        dispatch: Dispatch {
+            id: new_id(),
+            agent_id,
+            channel_id: channel.id,
+            thread_id: message.thread_id,
+            message_id: message.id,
+            requester_id: cause.requester_id,
+            status: DispatchStatus::Queued,
+            waiting: None,
+            joined_to: None,
+            answer_id: None,
+            failure: None,
+            created_at: cx.now,
+            started_at: None,
+        },
+        team_id,
+        device_id,
+        seq: cx.tx.next_seq(team_id)?,
+        sender_agent_id: message.agent_id,
+        chain_id: cause.chain_id,
+        hop: cause.hop,
+        session_id: None,
+        retried: false,
+    };
+    let active = cx.tx.active_turns(device_id)?.into_iter();
+    let turns = active
+        .map(|row| Turn { agent: row.dispatch.agent_id, channel: row.dispatch.channel_id })
+        .collect();
+    let mut load = workload(cx, device_id, turns)?;
+    let request = request_of(cx, &mut load, &row)?;
+    row.dispatch.waiting = load.wait_reason(&request);
+    save(cx, channel, &row)?;
+    if row.dispatch.waiting.is_none() {
+        cx.wake(team_id, device_id)?;
+    }
+    Ok(row.dispatch.id)
+}
+
+/// Claims for a device whatever can start beside these turns, and updates why the rest waits.
+pub(crate) fn work_queues(
+    cx: &mut Context<'_, '_>,
+    device: DeviceId,
+    turns: Vec<Turn>,
+) -> Result<Vec<Job>> {
+    let mut load = workload(cx, device, turns)?;
+    let mut queue = Vec::new();
+    for &agent in load.seats.keys() {
+        queue.extend(cx.tx.queued_dispatches(agent, QUEUE_WINDOW)?);
+    }
+    queue.sort_unstable_by_key(|row| row.seq);
+    let requests: Vec<_> =
+        queue.iter().map(|row| request_of(cx, &mut load, row)).collect::<Result<_>>()?;
+
+    let mut leads = Vec::new();
+    for (decision, mut row) in load.schedule(&requests).into_iter().zip(queue) {
+        let dispatch = &mut row.dispatch;
+        match decision {
+            Decision::Wait(reason) if dispatch.waiting == Some(reason) => continue,
+            Decision::Wait(reason) => dispatch.waiting = Some(reason),
+            Decision::Start | Decision::Join(_) => {
+                dispatch.status =
+                    transition(dispatch.status, &Change::Claim).unwrap_or(dispatch.status);
+                (dispatch.waiting, dispatch.started_at) = (None, Some(cx.now));
+            }
+        }
+        if let Decision::Join(lead) = decision {
+            dispatch.joined_to = Some(lead);
+        }
+        let channel = cx.tx.channel(dispatch.channel_id).present()?;
+        save(cx, &channel, &row)?;
+        leads.extend((decision == Decision::Start).then_some(row));
+    }
+    leads.into_iter().map(|lead| job_for(cx, lead)).collect()
+}
+
+fn workload(cx: &mut Context<'_, '_>, device: DeviceId, turns: Vec<Turn>) -> Result<Workload> {
+    let seats = cx.tx.device_agents(device)?.into_iter().map(|agent| {
+        (
+            agent.id,
+            Seat { folder: agent.setup.folder, mode: agent.setup.mode, problem: agent.problem },
+        )
+    });
+    Ok(Workload {
+        online: cx.tx.device_is_online(device)?,
+        seats: seats.collect(),
+        turns,
+        recent_runs: HashMap::new(),
+        runs_per_minute: cx.settings.runs_per_minute,
+    })
+}
+
+/// The domain's view of a queued dispatch. Also tells `load` how busy its sender has been.
+fn request_of(cx: &mut Context<'_, '_>, load: &mut Workload, row: &DispatchRow) -> Result<Request> {
+    let Dispatch { id, agent_id, channel_id, thread_id, requester_id, .. } = row.dispatch;
+    let sender = row.sender_agent_id.map_or(Sender::Person(requester_id), Sender::Agent);
+    if let Entry::Vacant(entry) = load.recent_runs.entry(sender) {
+        entry.insert(cx.tx.turns_started_by(
+            row.sender_agent_id,
+            requester_id,
+            cx.now - Duration::from_secs(60),
+        )?);
+    }
+    Ok(Request {
+        id,
+        agent: agent_id,
+        channel: channel_id,
+        thread: thread_id,
+        sender,
+        requester: requester_id,
+    })
+}

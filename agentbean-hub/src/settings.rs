@@ -1,0 +1,47 @@
+//! What an embedder can tune.
+
+use std::time::Duration;
+
+const MINUTE: Duration = Duration::from_secs(60);
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// A hub's settings. Start from [`Settings::default`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The origins by which the hub is reached besides loopback, such as `https://hub.example`.
+    /// Requests for any other host, or from any other site's page, are refused.
+    pub public_origins: Vec<String>,
+    /// How long a device may be silent before it is offline and its runs are interrupted: 45 s.
+    pub device_silence: Duration,
+    /// How long a request may stay queued: 24 h.
+    pub queue_lifetime: Duration,
+    /// How long an approval stays open before it is rejected: 30 min.
+    pub approval_lifetime: Duration,
+    /// How long a sign-in link works: 15 min.
+    pub link_lifetime: Duration,
+    /// How long a browser stays signed in: 30 days.
+    pub session_lifetime: Duration,
+    /// How long an idempotency key is remembered: 24 h.
+    pub receipt_lifetime: Duration,
+    /// The runs that one sender may start in a minute: 30.
+    pub runs_per_minute: u32,
+    /// How often deadlines are checked: every second.
+    pub tick: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            public_origins: Vec::new(),
+            device_silence: Duration::from_secs(45),
+            queue_lifetime: DAY,
+            approval_lifetime: 30 * MINUTE,
+            link_lifetime: 15 * MINUTE,
+            session_lifetime: 30 * DAY,
+            receipt_lifetime: DAY,
+            runs_per_minute: agentbean_domain::dispatches::RUNS_PER_MINUTE,
+            tick: Duration::from_secs(1),
+        }
+    }
+}
