@@ -90,10 +90,9 @@ impl Hub {
 type Work = Box<dyn FnOnce(&mut Context<'_, '_>) -> Result<Reply> + Send>;
 
 fn unknown_operation(name: &str) -> Error {
-    let name: String = name.chars().take(64).collect();
     Error::new(
         ErrorCode::UnknownOperation,
-        format!("there is no operation {name:?}; /api/v1/openapi.json lists them"),
+        format!("there is no operation \"{name:.64}\"; /api/v1/openapi.json lists them"),
     )
 }
 
@@ -101,19 +100,17 @@ pub(crate) fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json).trim_ascii();
     let json = if json.is_empty() { b"{}" } else { json };
     serde_json::from_slice(json).map_err(|error| {
+        if !error.is_data() {
+            return Error::invalid(format!("the input is not valid JSON: {error}"));
+        }
         // Tracking the path is slow, so only input that has failed is read that way.
         let located = serde_path_to_error::deserialize::<_, T>(
             &mut serde_json::Deserializer::from_slice(json),
         );
-        let cause: String = located
-            .err()
-            .map_or_else(|| error.to_string(), |error| error.to_string())
-            .chars()
-            .take(300)
-            .collect();
-        let problem =
-            if error.is_data() { "does not fit the operation" } else { "is not valid JSON" };
-        Error::invalid(format!("the input {problem}: {cause}; /api/v1/openapi.json describes it"))
+        let cause = located.err().map_or_else(|| error.to_string(), |error| error.to_string());
+        Error::invalid(format!(
+            "the input does not fit: {cause:.300}; /api/v1/openapi.json describes it"
+        ))
     })
 }
 

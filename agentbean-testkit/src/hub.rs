@@ -140,11 +140,7 @@ impl TestHub {
 
     /// The message that a dispatch ends as.
     pub async fn answer_to(&self, id: DispatchId) -> Result<Message> {
-        let ended = self.dispatch_when(id, |dispatch| dispatch.status.has_ended()).await?;
-        Ok(self
-            .client
-            .call(GetMessage { message_id: ended.answer_id.ok_or("it ended without a message")? })
-            .await?)
+        answer_to(&self.client, self.admin.team_id, id).await
     }
 
     /// The first approval that a dispatch opens.
@@ -175,6 +171,16 @@ fn serve(
         listener.local_addr()?,
         AbortOnDropHandle::new(tokio::spawn(hub.clone().serve(listener, axum::Router::new()))),
     ))
+}
+
+/// The message that a dispatch ends as, on any hub.
+pub async fn answer_to(client: &Client, team: TeamId, id: DispatchId) -> Result<Message> {
+    let answer = |event| match event {
+        Event::DispatchUpdated { dispatch } if dispatch.id == id => dispatch.answer_id,
+        _ => None,
+    };
+    let message_id = next_event(&mut client.connect(team, Some(0)).1, answer).await?;
+    Ok(client.call(GetMessage { message_id }).await?)
 }
 
 /// The next update that `pick` makes something of.

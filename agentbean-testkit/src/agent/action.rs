@@ -26,6 +26,8 @@ pub enum Action {
         #[serde(default)]
         per_second: u32,
     },
+    /// Says the time in microseconds since the Unix epoch and a space, this many times, 5 ms apart.
+    SayTime(u32),
     /// Says this many bytes of `x` in one chunk.
     RepeatText(usize),
     /// Asks to write a file, showing the diff. Says `written` or `rejected`.

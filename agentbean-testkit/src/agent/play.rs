@@ -9,7 +9,7 @@ use std::{
         atomic::{AtomicU64, Ordering},
         mpsc::{Receiver, RecvTimeoutError},
     },
-    time::{Duration, Instant},
+    time::{Duration, Instant, UNIX_EPOCH},
 };
 
 use serde_json::{Value, json};
@@ -67,6 +67,13 @@ impl<'a> Turn<'a> {
             Action::Think(text) => self.update(&wire::chunk("agent_thought", &text))?,
             Action::Plan(entries) => self.plan(&entries)?,
             Action::Stream { chunks, per_second } => self.stream(chunks, per_second)?,
+            Action::SayTime(times) => {
+                for _ in 0..times {
+                    self.receive(Duration::from_millis(5))?;
+                    let now = UNIX_EPOCH.elapsed().unwrap_or_default();
+                    self.say(&format!("{} ", now.as_micros()))?;
+                }
+            }
             Action::RepeatText(bytes) => self.say(&"x".repeat(bytes))?,
             Action::Write { path, text } => self.write(&self.folder.join(path), &text)?,
             Action::Run(command) => {
