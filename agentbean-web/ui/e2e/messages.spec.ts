@@ -47,6 +47,26 @@ test("a message over the limit stays in the composer", async ({ chat }) => {
   expect(await composer(chat).inputValue()).toHaveLength(90_000);
 });
 
+test("a refused message says why, and can be edited or retried", async ({ chat }) => {
+  // The hub refuses an empty body, which the composer never sends.
+  let refusals = 2;
+  await chat.routeWebSocket(/socket/, (browser) => {
+    const server = browser.connectToServer();
+    browser.onMessage((frame) =>
+      server.send(frame.replace("precious", (word) => (refusals-- > 0 ? "" : word))),
+    );
+  });
+  await chat.reload();
+  await say(chat, "precious");
+  await expect(chat.getByRole("alert")).toContainText("Not sent.");
+  await button(chat, "Edit").click();
+  await expect(composer(chat)).toHaveValue("precious");
+  await composer(chat).press("Enter");
+  await button(chat, "Retry").click();
+  await expect(chat.locator("[data-state]")).toHaveCount(0);
+  await expect(chat.getByRole("article")).toHaveText([/precious$/]);
+});
+
 test("in a new channel, a mention that reached nobody says why", async ({ chat }) => {
   await button(chat, "Create a channel").click();
   await chat.keyboard.type("ALL\n");
@@ -135,6 +155,13 @@ test("scrollback reaches the beginning, and holds its place as rows arrive", asy
     await toTop();
     await expect(note(251)).toBeInViewport({ ratio: 1, timeout: 500 });
   }).toPass();
+  // After a jump, the list is at rest once it has measured its spare rows below the window.
+  const isAtRest = (element) => {
+    const last = [...element.querySelectorAll("article")].at(-1);
+    const spare = last.getBoundingClientRect().bottom - element.getBoundingClientRect().bottom;
+    return spare >= 400 && last.checkVisibility({ visibilityProperty: true });
+  };
+  await expect.poll(() => log.evaluate(isAtRest)).toBe(true);
   const [before, short] = [await note(252).boundingBox(), await height()];
   await hub.post("a new one");
   openGate();

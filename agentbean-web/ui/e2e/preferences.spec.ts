@@ -3,7 +3,7 @@ import { answers, button, composer, expect, expectAccessible, say, script, test 
 test("Chinese and dark apply at once, and last", async ({ chat }) => {
   const background = () => chat.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const light = await background();
-  await button(chat, "Account and preferences").click();
+  await chat.getByRole("button", { name: "Account and preferences" }).click();
   await chat.getByLabel("Dark").check();
   await chat.getByLabel("简体中文").check();
   await expect(button(chat, "退出登录")).toBeVisible();

@@ -43,6 +43,21 @@ test("a page that joins a fast stream shows every word once", async ({ chat }) =
   await expect(chat.getByRole("button", { name: "Jump to latest" })).toBeHidden();
 });
 
+test("the view follows a stream until the reader scrolls up", async ({ chat }) => {
+  await say(chat, script({ stream: { chunks: 100_000, perSecond: 1_000 } }));
+  const log = chat.getByRole("log");
+  const top = () => log.evaluate((element) => element.scrollTop);
+  await expect.poll(top).toBeGreaterThan(600);
+  await log.hover();
+  await chat.mouse.wheel(0, -10_000);
+  await expect.poll(top).toBeLessThan(300);
+  const length = async () => (await answers(chat).textContent()).length;
+  await expect.poll(length).toBeGreaterThan((await length()) + 2_000);
+  expect(await top()).toBeLessThan(300);
+  await button(chat, "Jump to latest").click();
+  await expect.poll(top).toBeGreaterThan((await top()) + 200);
+});
+
 test("Stop keeps the partial answer, and lets the queue move", async ({ chat }) => {
   await say(chat, script({ say: "Partial" }, "hang"));
   await expect(answers(chat)).toContainText("Partial");
@@ -77,7 +92,7 @@ test("a fresh session is announced", async ({ chat }) => {
   await say(chat, script({ say: "Hello" }));
   await expect(answers(chat)).toContainText("Hello");
   await finished(answers(chat));
-  await button(chat, "Agents in this channel").click();
+  await chat.getByRole("button", { name: "Agents in this channel" }).click();
   await button(chat, "Fresh session").click();
   await expect(chat.getByRole("log")).toContainText("echo starts a fresh session from here.");
 });

@@ -20,7 +20,7 @@ test("signing out ends every tab, and says how to return", async ({ chat, contex
   await other.goto(chat.url());
   await expect(other.getByRole("log")).toBeVisible();
 
-  await button(chat, "Account and preferences").click();
+  await chat.getByRole("button", { name: "Account and preferences" }).click();
   await button(chat, "Sign out").click();
   for (const tab of [chat, other]) await expect(tab.getByText("agentbean open")).toBeVisible();
   await expectAccessible(other);

@@ -27,7 +27,8 @@ export const useAgentText = defineText(
     firstHint:
       "These coding agents are installed and ready. Add one, then mention it in a channel.",
     installTitle: "Install a coding agent",
-    installHint: "None was found. Run one of these commands, and it appears here within seconds.",
+    installHint:
+      "None is ready yet. Run one of these commands, and it appears here within seconds.",
     moreRuntimes: "Install another runtime",
     adapterMissing: "Installed, but needs its adapter",
     noDeviceTitle: "No device is connected",

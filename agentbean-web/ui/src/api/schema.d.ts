@@ -1324,6 +1324,8 @@ export interface components {
         Job: {
             /** @description The agent. */
             agentId: components["schemas"]["AgentId"];
+            /** @description The channel. No session serves two. */
+            channelId: components["schemas"]["ChannelId"];
             /** @description Earlier messages of the conversation that the session has not seen, in order. */
             context: components["schemas"]["Utterance"][];
             /** @description The dispatch that leads the turn. */

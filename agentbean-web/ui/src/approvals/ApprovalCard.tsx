@@ -1,5 +1,5 @@
 import { Check, CheckCheck, ShieldAlert, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { call } from "../api/hub";
 import type { Approval } from "../api/types";
 import { useMe } from "../auth/session";
@@ -14,11 +14,20 @@ import { useApprovalText } from "./text";
 const ICONS = { allow_once: Check, allow_always: CheckCheck, reject_once: X, reject_always: X };
 const ORDER = Object.keys(ICONS);
 
+/** The next request often appears where the last was, and a double click must not answer it. */
+const ARMING_MS = 400;
+
 export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
   const text = useApprovalText();
   const { userId } = useMe();
   const members = useTeam((team) => team.members);
   const [answering, setAnswering] = useState(false);
+  const [armed, setArmed] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setArmed(true), ARMING_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  const card = useRef<HTMLDivElement>(null);
   const { approverIds, toolCall } = approval;
   const options = approval.options.toSorted(
     (a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind),
@@ -26,6 +35,8 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
   const approvers = members.filter(({ id }) => approverIds.includes(id)).map(({ name }) => name);
 
   const reply = async (optionId: string): Promise<void> => {
+    // The card is about to go, and the keyboard keeps its place.
+    card.current?.closest("article")?.focus({ preventScroll: true });
     setAnswering(true);
     try {
       await call("approval:reply", { approvalId: approval.id, optionId });
@@ -36,10 +47,17 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
   };
 
   return (
-    <div className="approval" role="group" aria-label={text.approval}>
+    <div ref={card} className="approval" role="group" aria-label={text.approval}>
       <div className="approval-head">
         <ShieldAlert />
-        <strong>{reveal(toolCall.title)}</strong>
+        {/* A title that only repeats the command need not be read twice. */}
+        <strong
+          className={
+            toolCall.command && toolCall.title.endsWith(toolCall.command) ? "truncate" : undefined
+          }
+        >
+          {reveal(toolCall.title)}
+        </strong>
         <small title={text.expiryHint}>
           {text.expiresIn} <Clock until={approval.expiresAt} />
         </small>
@@ -54,7 +72,7 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
               icon={ICONS[kind]}
               title={text.kinds[kind]}
               data-kind={kind}
-              disabled={answering}
+              disabled={answering || !armed}
               onClick={() => reply(optionId)}
             >
               {name}

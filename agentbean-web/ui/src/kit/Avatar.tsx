@@ -1,7 +1,5 @@
 import type { CSSProperties, ReactNode } from "react";
 
-const HUES = [35, 75, 150, 195, 245, 285, 330];
-
 interface AvatarProps {
   name: string;
   /** Agents are square, people round. */
@@ -12,12 +10,14 @@ interface AvatarProps {
 
 export function Avatar({ name, agent, small, children }: AvatarProps): ReactNode {
   const letters = Array.from(name);
-  const hash = letters.reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973, 0);
+  const hue = letters.reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0) * 137) % 360, 0);
+  // Many agents start with the same letter.
+  const second = agent && /^[a-z]{2}/i.test(name) ? name.charAt(1).toLowerCase() : "";
   return (
     <span
       className={`avatar${agent ? " avatar-agent" : ""}${small ? " avatar-small" : ""}`}
-      style={{ "--hue": HUES[hash % HUES.length] } as CSSProperties}
-      data-letter={letters[0]?.toUpperCase()}
+      style={{ "--hue": hue } as CSSProperties}
+      data-letter={(letters[0] ?? "").toUpperCase() + second}
       aria-hidden
     >
       {children}

@@ -28,11 +28,11 @@ export function Popover({ label, className, trigger, children }: PopoverProps): 
         ref={button}
         type="button"
         className={className}
-        aria-label={label}
         title={label}
         popoverTarget={id}
         onClick={place}
       >
+        <span className="visually-hidden">{label}</span>
         {trigger}
       </button>
       <div id={id} className="popover" popover="auto" role="group" aria-label={label} style={style}>

@@ -3,8 +3,10 @@ import { create } from "zustand";
 import { CopyButton } from "../kit/Copy";
 import type * as Highlighter from "./highlight";
 
-/** Longer code stays plain, so that no message can stall the page. */
-const HIGHLIGHTED_CHARS = 20_000;
+/** Long code stays plain, as do long lines and gaps, on which grammars take quadratic time. */
+function isQuickToHighlight(code: string): boolean {
+  return code.length <= 20_000 && !/^.{400}|\s{400}/m.test(code);
+}
 
 const useHighlighter = create<Partial<typeof Highlighter>>(() => ({}));
 
@@ -23,7 +25,7 @@ interface CodeBlockProps {
 
 export const CodeBlock = memo(function CodeBlock({ code, language }: CodeBlockProps): ReactNode {
   const { highlight } = useHighlighter();
-  const grammar = code.length <= HIGHLIGHTED_CHARS ? language : undefined;
+  const grammar = isQuickToHighlight(code) ? language : undefined;
   useEffect(() => {
     if (grammar && !highlight) loadHighlighter();
   }, [grammar, highlight]);

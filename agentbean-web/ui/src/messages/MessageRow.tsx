@@ -45,7 +45,7 @@ export function MessageBody(props: { body: string; mentions?: Message["mentions"
     <>
       {source && <Markdown source={source} decorate={decorate} />}
       {folded && (
-        <Button small onClick={() => setUnfolded(true)}>
+        <Button small aria-expanded={false} onClick={() => setUnfolded(true)}>
           {text.showAll}
         </Button>
       )}

@@ -10,6 +10,13 @@ import { useStickToBottom } from "./useStickToBottom";
 /** Older messages load this far ahead of the top. */
 const LOAD_AHEAD_PX = 2_000;
 
+/**
+ * This many of the newest rows are drawn at once. The first frame would otherwise wait for several
+ * rounds of measuring and scrolling.
+ */
+const FIRST_FRAME_ROWS = 14;
+const TYPICAL_ROW_PX = 80;
+
 interface TimelineProps {
   rows: Row[];
   /** Each new value, which is a message that the reader sent, scrolls to the end. */
@@ -28,11 +35,29 @@ function usePrepended(rows: Row[]): boolean {
   return prepended;
 }
 
+/** False for the first frame, in which the list still believes that it is at its top. */
+function useSettled(): boolean {
+  const [settled, setSettled] = useState(false);
+  useEffect(() => {
+    let frame = requestAnimationFrame(() => {
+      frame = requestAnimationFrame(() => setSettled(true));
+    });
+    return () => cancelAnimationFrame(frame);
+  }, []);
+  return settled;
+}
+
 /** Draws only the rows in view, follows the end, and holds its place as older rows load. */
 export function Timeline({ rows, lastSent, hasOlder, onNearTop }: TimelineProps): ReactNode {
   const text = useMessageText();
-  const { scroller, content, atEnd, onScroll, toEnd } = useStickToBottom();
+  const { scroller, content, atEnd, toEnd } = useStickToBottom();
   const prepended = usePrepended(rows);
+  const settled = useSettled();
+
+  const newest = Array.from(
+    { length: Math.min(FIRST_FRAME_ROWS, rows.length) },
+    (_, back) => rows.length - 1 - back,
+  );
 
   const checkTop = (): void => {
     if (hasOlder && scroller.current && scroller.current.scrollTop < LOAD_AHEAD_PX) onNearTop();
@@ -57,14 +82,24 @@ export function Timeline({ rows, lastSent, hasOlder, onNearTop }: TimelineProps)
         aria-live="off"
         aria-label={text.messages}
         tabIndex={0}
-        onScroll={() => {
-          onScroll();
-          checkTop();
-        }}
+        onScroll={checkTop}
       >
         <div ref={content} className="timeline-content">
-          <Virtualizer data={rows} scrollRef={scroller} shift={prepended} bufferSize={400}>
-            {(row) => <TimelineRow key={row.key} row={row} />}
+          <Virtualizer
+            data={rows}
+            scrollRef={scroller}
+            shift={prepended}
+            bufferSize={400}
+            itemSize={TYPICAL_ROW_PX}
+            keepMounted={settled ? undefined : newest}
+          >
+            {(row, index) =>
+              settled || newest.includes(index) ? (
+                <TimelineRow key={row.key} row={row} />
+              ) : (
+                <div key={row.key} style={{ height: TYPICAL_ROW_PX }} />
+              )
+            }
           </Virtualizer>
         </div>
       </div>

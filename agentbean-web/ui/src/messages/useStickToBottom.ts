@@ -2,12 +2,13 @@ import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "
 
 /** Scrolling down to within this distance of the end follows it again. */
 const NEAR_PX = 32;
+/** What happens this soon after the reader's input is taken for its effect. */
+const INPUT_MS = 300;
 
 interface Sticky {
   scroller: RefObject<HTMLDivElement | null>;
   content: RefObject<HTMLDivElement | null>;
   atEnd: boolean;
-  onScroll: () => void;
   toEnd: () => void;
 }
 
@@ -16,36 +17,75 @@ export function useStickToBottom(): Sticky {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const stuck = useRef(true);
-  const lastTop = useRef(0);
   const [atEnd, setAtEnd] = useState(true);
 
   const toEnd = useCallback(() => {
-    const element = scroller.current;
-    if (!element) return;
-    element.scrollTop = element.scrollHeight;
-    lastTop.current = element.scrollTop;
+    scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
     stuck.current = true;
     setAtEnd(true);
   }, []);
 
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => {
-      if (stuck.current) toEnd();
+    const element = scroller.current;
+    if (!element || !content.current) return undefined;
+    const measure = (): { top: number; end: number } => ({
+      top: element.scrollTop,
+      end: element.scrollHeight - element.clientHeight,
     });
-    for (const { current } of [scroller, content]) if (current) observer.observe(current);
-    return () => observer.disconnect();
+    let last = measure();
+    let steeredAt = -Infinity;
+    let unfolded = { at: -Infinity, top: 0 };
+
+    const record = (): void => {
+      last = measure();
+      setAtEnd(stuck.current || last.end - last.top < element.clientHeight / 3);
+    };
+    const onResize = (): void => {
+      const { top, end } = measure();
+      if (stuck.current && performance.now() - unfolded.at < INPUT_MS && end > unfolded.top) {
+        // What the reader just opened is too tall to show from its end.
+        element.scrollTo({ top: unfolded.top });
+        stuck.current = false;
+      } else if (stuck.current || end - top < 1) {
+        toEnd();
+      }
+      record();
+    };
+    const onScroll = (): void => {
+      const { top, end } = measure();
+      // Layout moves the position too, as when a row shrinks, and must not count as leaving.
+      const byReader = end === last.end || performance.now() - steeredAt < INPUT_MS;
+      if (top < last.top && end - top > 2) stuck.current &&= !byReader;
+      else if (end - top < NEAR_PX) stuck.current = true;
+      record();
+    };
+    const onSteer = (event: Event): void => {
+      steeredAt = performance.now();
+      // Letting go before the scroll begins keeps a fast stream from pulling the other way.
+      if (event instanceof WheelEvent && event.deltaY < 0 && last.end > 0) stuck.current = false;
+    };
+    const onClick = ({ target }: MouseEvent): void => {
+      const opener = (target as Element).closest('[aria-expanded="false"]');
+      if (!opener) return;
+      const offset = opener.getBoundingClientRect().top - element.getBoundingClientRect().top;
+      unfolded = { at: performance.now(), top: element.scrollTop + offset - NEAR_PX };
+    };
+
+    const listening = new AbortController();
+    const options = { signal: listening.signal, passive: true };
+    element.addEventListener("scroll", onScroll, options);
+    element.addEventListener("click", onClick, options);
+    for (const input of ["wheel", "touchmove", "keydown"]) {
+      element.addEventListener(input, onSteer, options);
+    }
+    const observer = new ResizeObserver(onResize);
+    observer.observe(element);
+    observer.observe(content.current);
+    return () => {
+      listening.abort();
+      observer.disconnect();
+    };
   }, [toEnd]);
 
-  const onScroll = (): void => {
-    if (!scroller.current) return;
-    const { scrollTop, scrollHeight, clientHeight } = scroller.current;
-    const distance = scrollHeight - scrollTop - clientHeight;
-    // Growing content also leaves a distance, so only a move upwards lets go.
-    if (scrollTop < lastTop.current && distance > 2) stuck.current = false;
-    else if (distance < NEAR_PX) stuck.current = true;
-    lastTop.current = scrollTop;
-    setAtEnd(stuck.current || distance < clientHeight / 3);
-  };
-
-  return { scroller, content, atEnd, onScroll, toEnd };
+  return { scroller, content, atEnd, toEnd };
 }

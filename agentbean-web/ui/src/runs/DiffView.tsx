@@ -50,7 +50,12 @@ export function DiffView({ diff }: { diff: FileDiff }): ReactNode {
         ))}
       </div>
       {shown.length < lines.length && (
-        <button type="button" className="diff-more" onClick={() => setShowAll(true)}>
+        <button
+          type="button"
+          className="diff-more"
+          aria-expanded={false}
+          onClick={() => setShowAll(true)}
+        >
           {text.moreLines(lines.length - shown.length)}
         </button>
       )}

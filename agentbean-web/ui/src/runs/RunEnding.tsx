@@ -11,7 +11,7 @@ import { followerOf } from "./traces";
 
 async function downloadAnswer(dispatchId: DispatchId): Promise<void> {
   const follower = followerOf(dispatchId);
-  await follower.catchUp();
+  await follower.complete();
   const file = new Blob([answerText(follower.trace)], { type: "text/markdown" });
   const link = document.createElement("a");
   link.href = URL.createObjectURL(file);

@@ -46,7 +46,7 @@ export function RunRow({ dispatch, message, run }: RunRowProps): ReactNode {
     followerOf(id).followLive();
   }, [id, started]);
   useEffect(() => {
-    if (run && unfolded) followerOf(id).catchUp().catch(reportError);
+    if (run && unfolded) followerOf(id).complete().catch(reportError);
   }, [id, run, unfolded]);
 
   const toggle = (): void => useUnfolded.setState({ [id]: !unfolded });

@@ -41,7 +41,7 @@ export function StepList({
   return (
     <div className="steps">
       {hidden > 0 && (
-        <Button small onClick={() => setShowAll(true)}>
+        <Button small aria-expanded={false} onClick={() => setShowAll(true)}>
           {text.earlier(hidden)}
         </Button>
       )}

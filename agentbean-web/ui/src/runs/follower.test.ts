@@ -73,6 +73,14 @@ test("nothing is fetched for a run that nobody watches", async () => {
   expect(fetch).not.toHaveBeenCalled();
 });
 
+test("a gap in a run that has ended is given up", async () => {
+  const { follower, fetch } = following([1]);
+  follower.receive(stretch(4, 5));
+  await follower.complete();
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect(fetch).toHaveBeenCalledTimes(2);
+});
+
 test("any loss of frames ends in the whole text, and shows only its beginnings", async () => {
   for (let lost = 0; lost < 256; lost++) {
     const cuts = [];
@@ -82,7 +90,7 @@ test("any loss of frames ends in the whole text, and shows only its beginnings",
       if (index % 3 === 1) cuts.push(index * 3 + 3);
       await vi.advanceTimersByTimeAsync(200);
     }
-    await follower.catchUp();
+    await follower.complete();
     expect(shown.at(-1)).toBe(ALPHABET.slice(0, 24));
     expect(shown.every((text) => ALPHABET.startsWith(text))).toBe(true);
   }

@@ -45,8 +45,13 @@ export class Follower {
     setTimeout(() => this.#fetchIn(0), SETTLE_MS);
   }
 
-  /** Fetches all that is saved. For a run that has ended, that is everything. */
-  catchUp(): Promise<void> {
+  /** Fetches the rest of a run that has ended. A gap that is left then will never close. */
+  async complete(): Promise<void> {
+    await this.#catchUp();
+    this.#held = [];
+  }
+
+  #catchUp(): Promise<void> {
     const fetching = this.#fetching.then(() => this.#fetchRest());
     this.#fetching = fetching.catch(() => undefined);
     return fetching;
@@ -56,7 +61,7 @@ export class Follower {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       if (!this.watched) return;
-      this.catchUp().then(
+      this.#catchUp().then(
         () => {
           if (this.#held.length > 0) this.#fetchIn(RETRY_MS);
         },

@@ -33,6 +33,15 @@ export function fold(trace: Trace, steps: Step[]): Trace {
   return { blocks, usage };
 }
 
+/** The whole answer, as the hub writes it: a tool call between two texts parts them. */
 export function answerText({ blocks }: Trace): string {
-  return blocks.flatMap((block) => (block.kind === "text" ? [block.text] : [])).join("\n\n");
+  let answer = "";
+  let parted = false;
+  for (const block of blocks) {
+    if (block.kind === "tool") parted = answer !== "";
+    if (block.kind !== "text") continue;
+    answer += parted ? `\n\n${block.text}` : block.text;
+    parted = false;
+  }
+  return answer;
 }
