@@ -47,3 +47,28 @@ test("a socket that goes silent is replaced, and a send that got through is not 
   await expect(page.locator("[data-state]")).toHaveCount(0);
   expect(await saved()).toBe(4);
 });
+
+test("when the hub cannot resume the events, the page fetches everything again", async ({
+  hub,
+  chat,
+}) => {
+  const links = [];
+  await chat.routeWebSocket(/socket/, (browser) => {
+    const server = browser.connectToServer();
+    const link = { browser, deaf: false };
+    links.push(link);
+    server.onMessage((frame) => link.deaf || browser.send(frame));
+    // A cursor past the end of the log, as after a restored backup.
+    browser.onMessage((frame) => server.send(frame.replace(/"cursor":\d+/, '"cursor":1000000')));
+  });
+  await hub.post("before");
+  await chat.reload();
+  await expect(chat.getByRole("article")).toHaveCount(1);
+
+  links[0].deaf = true;
+  await hub.post("missed");
+  await hub.createChannel("unheard-of");
+  await links[0].browser.close();
+  await expect(chat.getByRole("link", { name: "unheard-of" })).toBeVisible();
+  await expect(chat.getByRole("article")).toHaveText([/before$/, /missed$/]);
+});

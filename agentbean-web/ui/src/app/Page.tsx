@@ -1,9 +1,7 @@
-import { type LucideIcon, Menu } from "lucide-react";
+import type { LucideIcon } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { useMyApprovals } from "../approvals/waiting";
-import { IconButton } from "../kit/Button";
-import { setDrawer } from "./drawer";
-import { useAppText } from "./text";
+import { DrawerToggle } from "./DrawerToggle";
 
 interface PageProps {
   title: string;
@@ -16,7 +14,6 @@ interface PageProps {
 
 /** The frame of every page: its header, the window's title, and a side panel. */
 export function Page({ title, icon: Icon, actions, panel, children }: PageProps): ReactNode {
-  const text = useAppText();
   const waiting = useMyApprovals().length;
   useEffect(() => {
     document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${title} · AgentBean`;
@@ -25,10 +22,7 @@ export function Page({ title, icon: Icon, actions, panel, children }: PageProps)
     <div className="page" data-panel={Boolean(panel)}>
       <div className="page-main">
         <header className="bar">
-          <span className="drawer-toggle">
-            <IconButton icon={Menu} label={text.openNavigation} onClick={() => setDrawer(true)} />
-            {waiting > 0 && <span className="count">{waiting}</span>}
-          </span>
+          <DrawerToggle />
           {Icon && <Icon />}
           <h1>{title}</h1>
           {actions}

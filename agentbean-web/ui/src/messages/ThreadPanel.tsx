@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import type { ChannelId, MessageId } from "../api/types";
+import { DrawerToggle } from "../app/DrawerToggle";
 import { placePath } from "../channels/paths";
 import { IconButton } from "../kit/Button";
 import { hasTouchKeyboard, isComposing } from "../kit/keyboard";
@@ -35,6 +36,7 @@ export function ThreadPanel({ channelId, threadId, within }: ThreadPanelProps): 
       }}
     >
       <header className="bar">
+        <DrawerToggle />
         <h2>
           {text.thread} <small>{within}</small>
         </h2>
