@@ -8,10 +8,13 @@ use std::{
 use agentbean_contracts::*;
 use tokio::time::{Instant, sleep_until};
 
-use crate::{Client, Connection, Error, Events, Update};
+use crate::{Client, Error, Events, Update};
 
 /// How soon missed steps are looked for. Runs are saved twice a second.
 const REFETCH: Duration = Duration::from_millis(250);
+
+/// How long the hub may be away, as for a restart, before following gives up.
+const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Something that happened to a request.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,7 +34,7 @@ pub enum AnswerEvent {
 /// A request in progress.
 #[derive(Debug)]
 pub struct Answer {
-    connection: Connection,
+    client: Client,
     events: Events,
     dispatch_id: DispatchId,
     /// The dispatch whose turn answers it.
@@ -39,9 +42,8 @@ pub struct Answer {
     trace: Trace,
     /// Where the trace's next stretch starts.
     position: u64,
-    refetch_at: Option<Instant>,
-    /// The dispatch, from when it has ended until its last steps have been told.
-    ended: Option<Dispatch>,
+    fetch_at: Option<Instant>,
+    away_since: Option<Instant>,
     told_bytes: usize,
     told_tools: HashMap<String, StepStatus>,
     untold: VecDeque<AnswerEvent>,
@@ -55,14 +57,13 @@ impl Client {
         channel: ChannelId,
         text: &str,
     ) -> Result<Answer, Error> {
-        let (connection, mut events) = self.connect(agent.team_id, None);
+        let (_, mut events) = self.connect(agent.team_id, None);
         events.connected().await?;
         // A code fence or a list opens only at the start of a line.
         let gap =
             if text.starts_with(char::is_alphabetic) || !text.contains('\n') { " " } else { "\n" };
-        let sent = connection
-            .call(SendMessage::new(channel, format!("@{}{gap}{text}", agent.name)))
-            .await?;
+        let sent =
+            self.call(SendMessage::new(channel, format!("@{}{gap}{text}", agent.name))).await?;
 
         let mut dispatched = sent
             .message
@@ -75,14 +76,14 @@ impl Client {
             ApiError::new(ErrorCode::Forbidden, message)
         })?;
         Ok(Answer {
-            connection,
+            client: self.clone(),
             events,
             dispatch_id,
             lead_id: dispatch_id,
             trace: Trace::default(),
             position: 0,
-            refetch_at: None,
-            ended: None,
+            fetch_at: None,
+            away_since: None,
             told_bytes: 0,
             told_tools: HashMap::new(),
             untold: VecDeque::new(),
@@ -97,24 +98,19 @@ impl Answer {
     }
 
     /// What happens next. Nothing follows [`AnswerEvent::Ended`]. Safe to cancel.
+    ///
+    /// It fails if the hub is away for 15 seconds. The request itself then stays with the hub.
     pub async fn next(&mut self) -> Result<AnswerEvent, Error> {
         loop {
             if let Some(event) = self.untold.pop_front() {
                 return Ok(event);
             }
-            if self.ended.is_some() {
-                self.fetch_steps().await?;
-                self.untold.extend(self.ended.take().map(AnswerEvent::Ended));
-                continue;
-            }
-            tokio::select! {
-                update = self.events.next() => self.apply(update?),
-                () = sleep_until(self.refetch_at.unwrap_or_else(Instant::now)), if self.refetch_at.is_some() => {
-                    self.fetch_steps().await?;
-                    let dispatch = self.connection.call(GetDispatch { dispatch_id: self.dispatch_id }).await?.dispatch;
-                    self.refetch_at = None;
-                    self.follow(dispatch);
-                }
+            match self.fetch_at {
+                Some(time) if time <= Instant::now() => self.fetch().await?,
+                fetch_at => tokio::select! {
+                    update = self.events.next() => self.apply(update?),
+                    () = sleep_until(fetch_at.unwrap_or_else(Instant::now)), if fetch_at.is_some() => {}
+                },
             }
         }
     }
@@ -125,32 +121,55 @@ impl Answer {
                 if dispatch.id == self.dispatch_id =>
             {
                 self.untold.extend(dispatch.waiting.map(AnswerEvent::Waiting));
-                self.follow(dispatch);
+                self.lead_id = dispatch.joined_to.unwrap_or(dispatch.id);
+                if dispatch.status.has_ended() {
+                    self.fetch_at = Some(Instant::now());
+                }
             }
             Update::Event { event: Event::ApprovalUpdated { approval }, .. }
                 if approval.dispatch_id == self.lead_id =>
             {
                 self.untold.push_back(AnswerEvent::Approval(approval));
             }
+            Update::Event { .. } => {}
             Update::Progress(progress)
                 if progress.dispatch_id != self.lead_id || progress.to <= self.position => {}
             Update::Progress(progress) if progress.from == self.position => self.extend(progress),
-            Update::Progress(_) | Update::Connected { .. } => {
-                self.refetch_at.get_or_insert_with(|| Instant::now() + REFETCH);
+            Update::Progress(_) | Update::Connected { .. } | Update::Disconnected(_) => {
+                self.fetch_at.get_or_insert_with(|| Instant::now() + REFETCH);
             }
-            Update::Event { .. } | Update::Disconnected(_) => {}
         }
     }
 
-    fn follow(&mut self, dispatch: Dispatch) {
-        self.lead_id = dispatch.joined_to.unwrap_or(dispatch.id);
-        self.ended = dispatch.status.has_ended().then_some(dispatch);
+    /// Asks the hub for what the stream may have missed, and for the last steps once it has ended.
+    async fn fetch(&mut self) -> Result<(), Error> {
+        let fetched = async {
+            let dispatch =
+                self.client.call(GetDispatch { dispatch_id: self.dispatch_id }).await?.dispatch;
+            self.lead_id = dispatch.joined_to.unwrap_or(dispatch.id);
+            self.fetch_steps().await.map(|()| dispatch)
+        };
+        match fetched.await {
+            Ok(dispatch) => {
+                (self.fetch_at, self.away_since) = (None, None);
+                self.untold
+                    .extend(dispatch.status.has_ended().then_some(AnswerEvent::Ended(dispatch)));
+            }
+            Err(error)
+                if error.is_transient()
+                    && self.away_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE =>
+            {
+                self.fetch_at = Some(Instant::now() + REFETCH);
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
     }
 
     async fn fetch_steps(&mut self) -> Result<(), Error> {
         loop {
             let saved = self
-                .connection
+                .client
                 .call(GetTrace { dispatch_id: self.lead_id, from: self.position })
                 .await?;
             if saved.progress.from < self.position {

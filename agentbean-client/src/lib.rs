@@ -7,7 +7,7 @@
 //! ```
 //! use agentbean_client::{Client, Update, contracts::*};
 //!
-//! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # #[tokio::main] async fn main() -> agentbean_testkit::hub::Result<()> {
 //! # let hub = agentbean_testkit::hub::TestHub::start().await?;
 //! # let (url, token, channel) = (hub.url(), hub.admin().token.as_str(), hub.channel());
 //! let client = Client::new(url, token)?;

@@ -114,6 +114,7 @@ pub struct CallFrame<Input> {
 
 /// What the hub sends on the WebSocket: an object with one key, which names the variant.
 #[apply(record)]
+#[expect(clippy::large_enum_variant, reason = "most frames are events")]
 pub enum ServerFrame<Output> {
     /// The answer to a call.
     Answer {

@@ -9,7 +9,7 @@ use std::{
 };
 
 use agentbean_client::{Events, Update, create_private_folder};
-use agentbean_contracts::{DispatchId, Event, SyncDevice};
+use agentbean_contracts::{DispatchId, ErrorCode, Event, SyncDevice};
 use tokio::{
     sync::watch,
     task::{self, JoinSet},
@@ -135,7 +135,7 @@ impl Daemon {
     }
 
     async fn serve(&mut self) -> Result<(), Error> {
-        let period = self.runner.settings.heartbeat;
+        let period = self.runner.settings.heartbeat.max(Duration::from_millis(1));
         let mut heartbeats = interval_at(Instant::now() + period, period);
         heartbeats.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -154,8 +154,7 @@ impl Daemon {
             match self.carry_out(chore).await {
                 // The next heartbeat tries again.
                 Err(Error::Hub(error))
-                    if error.is_transient()
-                        || error.code() == Some(agentbean_contracts::ErrorCode::Internal) =>
+                    if error.is_transient() || error.code() == Some(ErrorCode::Internal) =>
                 {
                     tracing::warn!(%error, "the hub could not serve this device");
                 }

@@ -7,7 +7,7 @@
 //! use agentbean_client::contracts::*;
 //! use agentbean_device::{Device, Profile, Settings};
 //!
-//! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # #[tokio::main] async fn main() -> agentbean_testkit::hub::Result<()> {
 //! # let hub = agentbean_testkit::hub::TestHub::start().await?;
 //! # let (owner, team_id, state) = (hub.client(), hub.admin().team_id, tempfile::tempdir()?);
 //! let profile = Profile::register(owner, team_id).await?;

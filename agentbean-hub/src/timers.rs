@@ -1,6 +1,6 @@
 //! Deadlines. Each is a stored time, so a restart forgets none.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use agentbean_contracts::*;
 use agentbean_domain::dispatches::Change;
@@ -21,7 +21,7 @@ enum Due {
 }
 
 pub(crate) async fn run(database: Database) {
-    let mut ticks = interval(database.settings.tick);
+    let mut ticks = interval(database.settings.tick.max(Duration::from_millis(1)));
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let (mut last_tick, mut awake_since) = (Timestamp(0), Timestamp(0));
     for count in 0_u64.. {

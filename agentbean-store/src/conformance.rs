@@ -181,7 +181,7 @@ pub async fn a_write_outlives_its_caller(store: Arc<dyn Store>) {
             let _ = released.recv();
             tx.append(TEAM, Audience::Team, &EVENT)
         }));
-        poll_fn(|context| Poll::Ready(assert!(write.as_mut().poll(context).is_pending()))).await;
+        assert!(poll_fn(|context| Poll::Ready(write.as_mut().poll(context))).await.is_pending());
     }
     drop(release);
     assert_eq!(commits.recv().await.unwrap().len(), 1);

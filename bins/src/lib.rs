@@ -14,6 +14,10 @@ use anyhow::{Context, Result, anyhow};
 use tokio::{net::TcpListener, task::JoinHandle};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
+/// A request is allocated on one thread and freed on another, which system allocators do slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The options of a command that runs a hub.
 #[derive(Debug, clap::Args)]
 pub struct HubOptions {

@@ -38,8 +38,11 @@ async fn upgrade(client: &Client) -> Result<Socket, Error> {
             || Error::Unreachable { url: client.url().to_owned(), cause: status.to_string() };
         return Err(ack.ok().and_then(|ack| ack.error).map_or_else(away, Error::Refused));
     }
-    let config =
-        WebSocketConfig::default().read_buffer_size(16 * 1024).max_frame_size(Some(64 << 20));
+    // A device may be given many long requests at once. The hub bounds each of them.
+    let config = WebSocketConfig::default()
+        .read_buffer_size(16 * 1024)
+        .max_frame_size(None)
+        .max_message_size(None);
     Ok(WebSocketStream::from_raw_socket(
         response.upgrade().await.map_err(unreachable)?,
         Role::Client,

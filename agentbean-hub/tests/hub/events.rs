@@ -306,7 +306,10 @@ async fn the_events_add_up_to_a_fresh_fetch() {
                     .map(drop),
                 16 => client.call(RetryDispatch { dispatch_id }).await.map(drop),
                 17 if random.bool() => client.call(RemoveAgent { agent_id }).await.map(drop),
-                17 => Ok(runs.clear()),
+                17 => {
+                    runs.clear();
+                    Ok(())
+                }
                 _ => client
                     .call(new_agent(
                         world.device_id,

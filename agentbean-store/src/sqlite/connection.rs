@@ -2,17 +2,22 @@
 
 use std::{collections::HashMap, path::Path};
 
-use rusqlite::{ErrorCode, OpenFlags, Statement, types::ValueRef};
+use rusqlite::{ErrorCode, OpenFlags, Statement, config::DbConfig, types::ValueRef};
 
 use super::migrate::{MIGRATIONS, migrate};
 use crate::{Connection, Log, Result, Row, StoreError, Value, column::corrupt};
 
-/// Paths are paths, never URIs, and each connection stays on one thread.
-const FLAGS: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE.union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
+fn open(path: &Path, flags: OpenFlags) -> Result<rusqlite::Connection> {
+    // Paths are paths, never URIs, and each connection stays on one thread.
+    let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = rusqlite::Connection::open_with_flags(path, flags)?;
+    // Otherwise a statement with a bound `LIMIT` is planned anew each time it runs.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    Ok(connection)
+}
 
 pub(super) fn open_writer(path: &Path) -> Result<rusqlite::Connection> {
-    let mut connection =
-        rusqlite::Connection::open_with_flags(path, FLAGS | OpenFlags::SQLITE_OPEN_CREATE)?;
+    let mut connection = open(path, OpenFlags::SQLITE_OPEN_CREATE)?;
     // On macOS, only `fullfsync` makes a sync reach the disk.
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;")?;
     migrate(&mut connection, path, MIGRATIONS)?;
@@ -28,7 +33,7 @@ pub(super) fn open_writer(path: &Path) -> Result<rusqlite::Connection> {
 }
 
 pub(super) fn open_reader(path: &Path) -> Result<rusqlite::Connection> {
-    let connection = rusqlite::Connection::open_with_flags(path, FLAGS)?;
+    let connection = open(path, OpenFlags::empty())?;
     connection.execute_batch("PRAGMA query_only = ON; PRAGMA cache_size = -1024;")?;
     Ok(connection)
 }

@@ -1,16 +1,17 @@
 //! From a mention to its answer, with an agent that only echoes.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use agentbean_acp::{Catalogue, Session, TurnEvent};
 use agentbean_client::{Connection, Events, Update};
 use agentbean_contracts::*;
 use agentbean_testkit::agent::{self, Action};
+use tokio::time::sleep;
 
 use crate::{
     machine,
-    measure::{Samples, report},
-    support::AGENTBEAN,
+    measure::{Samples, millis, report},
+    support::{AGENTBEAN, Machine, Running},
 };
 
 const TURNS: usize = 500;
@@ -64,6 +65,50 @@ pub async fn run() {
     let asks =
         Samples::take(50, async || drop(machine.succeed(&["ask", "bot", "hello"]).await)).await;
     report("`agentbean ask`, start to exit", asks, "", "");
+
+    let cancels = cancel_under_load(&machine, &hub).await;
+    report(
+        "Cancel to the agent's ear, 20 agents at 200 chunks/s, history being read",
+        cancels,
+        "1 s",
+        "",
+    );
+}
+
+/// The slowest of five cancels, each timed until the agent logs it.
+async fn cancel_under_load(machine: &Machine, hub: &Running) -> String {
+    let (mut runs, mut events) = (Vec::new(), hub.client.connect(hub.team_id, None).1);
+    let endless = agent::script(&[Action::Stream { chunks: u32::MAX, per_second: 200 }]);
+    for number in 0..20 {
+        let (name, log) = (format!("a{number}"), machine.folder("logs").join(number.to_string()));
+        machine.add_scripted_agent(&name, &["--log", log.to_str().unwrap()]).await;
+        runs.push((hub.send(&format!("@{name} {endless}")).await, log));
+    }
+    let watch = async { while events.next().await.is_ok() {} };
+    let read_history =
+        async { while hub.client.call(ChannelHistory::new(hub.channel)).await.is_ok() {} };
+    let cancel = async {
+        let mut times = Vec::new();
+        for (id, log) in runs.into_iter().take(5) {
+            sleep(Duration::from_secs(1)).await;
+            let start = Instant::now();
+            hub.client
+                .call(CancelDispatch { dispatch_id: Some(id), channel_id: None })
+                .await
+                .unwrap();
+            while agent::read_log(&log)
+                .unwrap()
+                .iter()
+                .all(|received| received.method != "session/cancel")
+            {
+                sleep(Duration::from_millis(1)).await;
+            }
+            times.push(start.elapsed());
+        }
+        times.into_iter().max().map(millis)
+    };
+    let slowest = tokio::select! { slowest = cancel => slowest, () = watch => None, () = read_history => None };
+    slowest.expect("the load failed")
 }
 
 /// Waits for the answer, and returns how old each time that the agent said was on arrival.

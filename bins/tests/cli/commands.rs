@@ -72,7 +72,7 @@ async fn without_a_terminal_ask_streams_and_waits_for_an_approval_given_elsewher
 
     let output = ask.wait_with_output().await.unwrap();
     assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("+ hi"));
-    assert_eq!(std::fs::read_to_string(machine.folder("project").join("a.txt")).unwrap(), "hi");
+    assert_eq!(std::fs::read_to_string(machine.folder("bot").join("a.txt")).unwrap(), "hi");
 }
 
 #[tokio::test]

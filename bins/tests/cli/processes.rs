@@ -42,11 +42,8 @@ async fn start_stubborn_tree(
     next_update(&mut events, |update| has_spoken(update).then_some(())).await.unwrap();
 
     let system = processes();
-    let grandchild = std::fs::read_to_string(machine.folder("project").join("pid"))
-        .unwrap()
-        .trim()
-        .parse()
-        .unwrap();
+    let grandchild =
+        std::fs::read_to_string(machine.folder("bot").join("pid")).unwrap().trim().parse().unwrap();
     let ancestry =
         std::iter::successors(Some(grandchild), |&pid| system.process(pid).unwrap().parent());
     let tree: Vec<_> = ancestry.take_while(|pid| pid.as_u32() != hub.pid()).collect();

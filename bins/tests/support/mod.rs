@@ -101,10 +101,15 @@ impl Machine {
         String::from_utf8(output.stderr).unwrap()
     }
 
+    /// It works in the folder of its name.
     pub async fn add_scripted_agent(&self, name: &str, flags: &[&str]) {
+        let folder = self.folder(name);
         let command = agent::command_with(flags.iter().copied());
         let command: Vec<_> = command.iter().map(String::as_str).collect();
-        self.succeed(&[&["agent", "add", name, "--"], &*command].concat()).await;
+        self.succeed(
+            &[&["agent", "add", name, "--dir", folder.to_str().unwrap(), "--"], &*command].concat(),
+        )
+        .await;
     }
 
     pub async fn up(&self) -> Running {

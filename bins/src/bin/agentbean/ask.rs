@@ -49,11 +49,13 @@ pub(crate) async fn run(client: &Client, options: Options) -> Result<ExitCode> {
                 AnswerEvent::Ended(dispatch) => break dispatch,
                 event => screen.show(event)?,
             },
-            Some(line) = typed.recv() => if let Some(reply) = screen.choice(&line)? {
-                if let Err(error) = client.call(reply).await {
+            Some(line) = typed.recv() => {
+                if let Some(reply) = screen.choice(&line)?
+                    && let Err(error) = client.call(reply).await
+                {
                     screen.note(&error.to_string())?;
                 }
-            },
+            }
             () = &mut stop => {
                 client.call(CancelDispatch { dispatch_id: Some(answer.dispatch_id()), channel_id: None }).await?;
                 screen.note("Cancelled.")?;
