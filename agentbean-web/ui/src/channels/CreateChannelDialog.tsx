@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
 import { useLocation } from "wouter";
 import { call } from "../api/hub";
 import { NAME_CHARS } from "../api/limits";
@@ -6,8 +7,6 @@ import { setDrawer } from "../app/drawer";
 import { useMe } from "../auth/session";
 import { Dialog, DialogForm } from "../kit/Dialog";
 import { Choice, Field } from "../kit/Field";
-import { hasTouchKeyboard } from "../kit/keyboard";
-import { focusComposer } from "../messages/drafts";
 import { applyEvent } from "../state/store";
 import { placePath } from "./paths";
 import { useChannelText } from "./text";
@@ -22,9 +21,10 @@ export function CreateChannelDialog({ onClose }: { onClose: () => void }): React
     const channel = await call("channel:create", { teamId, name, private: isPrivate });
     // The answer may come before the event, and the page needs the channel.
     applyEvent({ kind: "channel_updated", channel });
-    navigate(placePath({ channelId: channel.id }));
+    // Closed first, the dialog leaves the focus to the new channel's composer.
+    flushSync(onClose);
     setDrawer(false);
-    if (!hasTouchKeyboard()) focusComposer({ channelId: channel.id });
+    navigate(placePath({ channelId: channel.id }));
   };
   return (
     <Dialog title={text.create} onClose={onClose}>
