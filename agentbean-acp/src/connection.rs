@@ -38,6 +38,8 @@ pub(crate) enum Incoming {
     Permission(RawJsonRpcId, Box<RequestPermissionRequest>),
     /// The answer to our latest request.
     Answer(Result<Value, Error>),
+    /// The refusal of a request that was made aside.
+    Refusal(Error),
 }
 
 pub(crate) struct Connection {
@@ -47,6 +49,8 @@ pub(crate) struct Connection {
     stderr: stderr::StderrLog,
     unwritten: VecDeque<Cursor<Vec<u8>>>,
     latest_request: i64,
+    /// Counts down from 0, so that these ids are never those of other requests.
+    latest_aside: i64,
     state: State,
 }
 
@@ -69,6 +73,7 @@ impl Connection {
             stderr: stderr::StderrLog::drain(stderr),
             unwritten: VecDeque::new(),
             latest_request: 0,
+            latest_aside: 0,
             state: State::Running,
         })
     }
@@ -76,8 +81,18 @@ impl Connection {
     /// Queues a request. Only the latest one's answer is reported.
     pub fn request(&mut self, request: &impl JsonRpcMessage) -> Result<(), Error> {
         self.latest_request += 1;
+        self.queue_request(request, self.latest_request)
+    }
+
+    /// Queues a request beside the one that is under way. Only its refusal is reported.
+    pub fn request_aside(&mut self, request: &impl JsonRpcMessage) -> Result<(), Error> {
+        self.latest_aside -= 1;
+        self.queue_request(request, self.latest_aside)
+    }
+
+    fn queue_request(&mut self, request: &impl JsonRpcMessage, id: i64) -> Result<(), Error> {
         let (method, params) = request.to_untyped_message().map_err(Error::protocol)?.into_parts();
-        let request = RawJsonRpcMessage::request(method, params, self.latest_request);
+        let request = RawJsonRpcMessage::request(method, params, id);
         self.queue(&request.map_err(Error::protocol)?);
         Ok(())
     }
@@ -160,6 +175,11 @@ impl Connection {
                     RawJsonRpcResponse::Result { result, .. } => Ok(result),
                     RawJsonRpcResponse::Error { error, .. } => Err(reported(&error)),
                 }))
+            }
+            RawJsonRpcMessage::Response(ref sent @ RawJsonRpcResponse::Error { ref error, .. })
+                if *sent.id() == self.latest_aside.into() =>
+            {
+                Some(Incoming::Refusal(reported(error)))
             }
             RawJsonRpcMessage::Notification(_) | RawJsonRpcMessage::Response(_) => None,
         }

@@ -39,9 +39,10 @@ pub struct Answer {
     dispatch_id: DispatchId,
     /// The dispatch whose turn answers it.
     lead_id: DispatchId,
-    trace: Trace,
-    /// Where the trace's next stretch starts.
+    text: AnswerText,
+    /// Where the run's next stretch starts, and the bytes of the answer before it.
     position: u64,
+    read_bytes: usize,
     fetch_at: Option<Instant>,
     away_since: Option<Instant>,
     told_bytes: usize,
@@ -57,11 +58,18 @@ impl Client {
         channel: ChannelId,
         text: &str,
     ) -> Result<Answer, Error> {
+        if text.trim().is_empty() {
+            return Err(ApiError::new(
+                ErrorCode::InvalidInput,
+                "the request is empty; write something",
+            )
+            .into());
+        }
         let (_, mut events) = self.connect(agent.team_id, None);
         events.connected().await?;
+        // With one space, the text's first word could complete a longer name. No name holds two.
         // A code fence or a list opens only at the start of a line.
-        let gap =
-            if text.starts_with(char::is_alphabetic) || !text.contains('\n') { " " } else { "\n" };
+        let gap = if text.contains('\n') { "\n" } else { "  " };
         let sent =
             self.call(SendMessage::new(channel, format!("@{}{gap}{text}", agent.name))).await?;
 
@@ -80,8 +88,9 @@ impl Client {
             events,
             dispatch_id,
             lead_id: dispatch_id,
-            trace: Trace::default(),
+            text: AnswerText::default(),
             position: 0,
+            read_bytes: 0,
             fetch_at: None,
             away_since: None,
             told_bytes: 0,
@@ -174,7 +183,7 @@ impl Answer {
                 .await?;
             if saved.progress.from < self.position {
                 // A saved stretch cannot be cut where the live steps left off.
-                (self.trace, self.position) = (Trace::default(), 0);
+                (self.text, self.position, self.read_bytes) = (AnswerText::default(), 0, 0);
                 continue;
             }
             self.extend(saved.progress);
@@ -187,23 +196,18 @@ impl Answer {
     fn extend(&mut self, progress: Progress) {
         self.position = progress.to;
         for step in progress.steps {
-            if let Step::Tool(call) = &step
+            let added = self.text.added_by(&step).concat();
+            // After starting over, the first bytes have been told before.
+            let news =
+                added.get(self.told_bytes - self.read_bytes..).filter(|news| !news.is_empty());
+            self.untold.extend(news.map(|news| AnswerEvent::Text(news.to_owned())));
+            self.read_bytes += added.len();
+            self.told_bytes = self.told_bytes.max(self.read_bytes);
+            if let Step::Tool(call) = step
                 && self.told_tools.insert(call.id.clone(), call.status) != Some(call.status)
             {
-                self.untold.push_back(AnswerEvent::Tool(call.clone()));
+                self.untold.push_back(AnswerEvent::Tool(call));
             }
-            self.trace.push(step);
-            self.tell_new_text();
         }
-    }
-
-    fn tell_new_text(&mut self) {
-        let (mut text, mut skip) = (String::new(), self.told_bytes);
-        for piece in self.trace.answer_pieces() {
-            text.push_str(piece.get(skip..).unwrap_or_default());
-            skip = skip.saturating_sub(piece.len());
-        }
-        self.told_bytes += text.len();
-        self.untold.extend((!text.is_empty()).then_some(AnswerEvent::Text(text)));
     }
 }

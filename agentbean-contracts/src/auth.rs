@@ -42,11 +42,22 @@ pub struct Identity {
     pub role: Role,
 }
 
-/// Trades a one-time sign-in code for a session, which is set as an HttpOnly cookie.
+/// Trades a one-time sign-in code for a session: an HttpOnly cookie, and a key for the page to keep.
 #[apply(record)]
 pub struct SignIn {
     /// The code of a sign-in link.
     pub code: String,
+}
+
+/// A new browser session.
+#[apply(record)]
+pub struct SignedIn {
+    /// Who it is for.
+    #[serde(flatten)]
+    pub identity: Identity,
+    /// Send this as the query parameter `pageKey` of each request. Browsers give a host's cookies to
+    /// all of its ports, so the cookie alone is no credential.
+    pub page_key: String,
 }
 
 /// Ends the caller's browser session and closes its sockets.

@@ -106,17 +106,19 @@ pub struct DeviceHello {
     pub protocol: u32,
     /// What it says of itself.
     pub facts: DeviceFacts,
-    /// The agents that it cannot start.
-    pub problems: Vec<ProblemReport>,
+    /// What it found for each of its agents.
+    pub checks: Vec<AgentCheck>,
 }
 
-/// An agent that its device cannot start.
+/// What a device finds when it looks at an agent's set-up.
 #[apply(record)]
-pub struct ProblemReport {
+pub struct AgentCheck {
     /// The agent.
     pub agent_id: AgentId,
-    /// Why.
-    pub problem: AgentProblem,
+    /// Why it cannot be started.
+    pub problem: Option<AgentProblem>,
+    /// Its folder with links resolved, which shows whether two agents share it.
+    pub real_folder: Option<String>,
 }
 
 /// The agents bound to a device.

@@ -57,5 +57,5 @@ pub use openapi::openapi;
 pub use operations::*;
 pub use runs::*;
 pub use time::Timestamp;
-pub use trace::Trace;
+pub use trace::{AnswerText, Trace};
 pub use wire::UnknownWord;

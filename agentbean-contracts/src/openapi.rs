@@ -1,6 +1,8 @@
 //! The OpenAPI document, derived from the list of operations.
 
-use schemars::{JsonSchema, SchemaGenerator, generate::SchemaSettings};
+use schemars::{
+    JsonSchema, SchemaGenerator, generate::SchemaSettings, transform::RemoveRefSiblings,
+};
 use serde_json::{Map, Value, json};
 
 use crate::{Ack, CallFrame, Caller, Done, Effect, Operation, ServerFrame, for_each_operation};
@@ -9,6 +11,8 @@ use crate::{Ack, CallFrame, Caller, Done, Effect, Operation, ServerFrame, for_ea
 pub fn openapi() -> Value {
     let mut schemas = SchemaSettings::draft2020_12()
         .with(|settings| settings.definitions_path = "/components/schemas".into())
+        // Many generators drop what stands beside a `$ref`.
+        .with_transform(RemoveRefSiblings::default())
         .into_generator();
     let mut paths = Map::new();
     macro_rules! add_paths {

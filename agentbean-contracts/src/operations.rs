@@ -60,7 +60,7 @@ pub trait Operation: Serialize + DeserializeOwned + Send + Sync + 'static {
 macro_rules! for_each_operation {
     ($callback:ident) => {
         $callback! {
-            "auth:sign-in"        Anyone         Mint  SignIn           => Identity;
+            "auth:sign-in"        Anyone         Mint  SignIn           => SignedIn;
             "auth:sign-out"       Person         Write SignOut          => Done;
             "auth:whoami"         Person         Read  WhoAmI           => Identity;
             "auth:create-link"    Person         Mint  CreateSignInLink => SignInLink;

@@ -1,8 +1,8 @@
 //! Folding a run's steps into what a reader sees.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use crate::{Step, ToolCall};
+use crate::Step;
 
 /// The steps that a later step replaces.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -52,45 +52,44 @@ impl Trace {
     }
 
     /// The folded steps.
-    pub fn steps(&self) -> &[Step] {
-        &self.steps
-    }
-
-    /// The folded steps, by value.
     pub fn into_steps(self) -> Vec<Step> {
         self.steps
     }
 
-    /// Each tool call, in its latest state.
-    pub fn tool_calls(&self) -> impl Iterator<Item = &ToolCall> {
-        self.steps.iter().filter_map(|step| match step {
-            Step::Tool(call) => Some(call),
-            _ => None,
-        })
-    }
-
-    /// The answer in pieces: its text, and a paragraph break where a tool call came between.
-    ///
-    /// More steps only ever add to the end of what the pieces spell.
-    pub fn answer_pieces(&self) -> impl Iterator<Item = &str> {
-        let (mut started, mut parted) = (false, false);
-        let pieces = self.steps.iter().filter_map(move |step| match step {
-            Step::Text { text } => {
-                let gap = if started && parted { "\n\n" } else { "" };
-                (started, parted) = (true, false);
-                Some([gap, text.as_str()])
-            }
-            other => {
-                parted |= matches!(other, Step::Tool(_));
-                None
-            }
-        });
-        pieces.flatten()
-    }
-
     /// The whole answer.
     pub fn answer(&self) -> String {
-        self.answer_pieces().collect()
+        let mut text = AnswerText::default();
+        self.steps.iter().flat_map(|step| text.added_by(step)).collect()
+    }
+}
+
+/// Reads an answer out of a run's steps, folded or not, without keeping them.
+#[derive(Debug, Clone, Default)]
+pub struct AnswerText {
+    tools: HashSet<String>,
+    has_text: bool,
+    break_is_due: bool,
+}
+
+impl AnswerText {
+    /// What the next step adds: a paragraph break if a tool call came between, and then its text.
+    pub fn added_by<'s>(&mut self, step: &'s Step) -> [&'s str; 2] {
+        match step {
+            Step::Text { text } if !text.is_empty() => {
+                self.has_text = true;
+                return [if std::mem::take(&mut self.break_is_due) { "\n\n" } else { "" }, text];
+            }
+            Step::Tool(call) => {
+                self.break_is_due |= self.tools.insert(call.id.clone()) && self.has_text
+            }
+            _ => {}
+        }
+        ["", ""]
+    }
+
+    /// The tool calls so far.
+    pub fn tool_calls(&self) -> usize {
+        self.tools.len()
     }
 }
 

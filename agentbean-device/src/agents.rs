@@ -3,7 +3,7 @@
 use agentbean_client::Connection;
 use agentbean_contracts::{limits::PROTOCOL_VERSION, *};
 
-use crate::{Error, Settings};
+use crate::{Error, Settings, full_path};
 
 /// The device's agents, and what the hub was last told.
 #[derive(Default)]
@@ -40,18 +40,20 @@ impl Inventory {
 }
 
 fn inspect(agents: &[BoundAgent], settings: Settings) -> DeviceHello {
-    let problems = agents.iter().filter_map(|agent| {
-        let problem = match settings.catalogue.check(&agent.setup).err()?.failure().kind {
-            FailureKind::FolderMissing => AgentProblem::FolderMissing,
-            FailureKind::RuntimeMissing => AgentProblem::RuntimeMissing,
+    let check = |agent: &BoundAgent| AgentCheck {
+        agent_id: agent.id,
+        problem: match settings.catalogue.check(&agent.setup).map_err(|error| error.failure().kind)
+        {
+            Err(FailureKind::FolderMissing) => Some(AgentProblem::FolderMissing),
+            Err(FailureKind::RuntimeMissing) => Some(AgentProblem::RuntimeMissing),
             // Waiting would not mend anything else, so its runs fail with the cause.
-            _ => return None,
-        };
-        Some(ProblemReport { agent_id: agent.id, problem })
-    });
+            _ => None,
+        },
+        real_folder: full_path(agent.setup.folder.as_ref()).ok(),
+    };
     DeviceHello {
         protocol: PROTOCOL_VERSION,
-        problems: problems.collect(),
+        checks: agents.iter().map(check).collect(),
         facts: DeviceFacts {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             system: std::env::consts::OS.to_owned(),

@@ -26,7 +26,8 @@ pub fn project_folder(folder: &Path) -> Option<String> {
 /// Adds each installed runtime as an agent on the suggested folder, in the mode that asks before it
 /// acts, and returns them. A runtime that cannot hold that mode is left for its owner to add.
 ///
-/// Once a device has had an agent this does nothing, so an agent that was removed stays removed.
+/// Call it once the device is ready, so that the hub knows its runtimes. Once a device has had an
+/// agent this does nothing, so an agent that was removed stays removed.
 pub async fn offer_runtimes(
     owner: &Client,
     profile: &Profile,

@@ -74,6 +74,7 @@ impl Handler for CreateAgent {
             setup: self.setup,
             status: agent_status(device.online, None, false),
             problem: None,
+            real_folder: None,
             offered: self.offered,
             removed: false,
         };
@@ -135,7 +136,7 @@ fn check_setup(setup: &AgentSetup, device: &Device) -> Result<()> {
                 let known: Vec<_> =
                     facts.runtimes.iter().map(|runtime| runtime.id.as_str()).collect();
                 return Err(Error::invalid(format!(
-                    "the device knows no runtime {id:?}; use one of: {}",
+                    "the device knows no runtime {id:?}; restart it if you have just added that one, or use one of: {}",
                     known.join(", ")
                 )));
             };

@@ -20,7 +20,7 @@ pub(crate) struct Context<'a, 'c> {
 
 /// What a handler asks for once its transaction has committed.
 pub(crate) enum Followup {
-    /// Keep this session token in the browser, or forget the one it has.
+    /// Keep this half of a session's token in the browser's cookie, or forget the one it has.
     Session(Option<String>),
     /// Send these events on the caller's socket.
     Follow(Followed),

@@ -5,13 +5,13 @@ use agentbean_domain::{
     dispatches::{Change, Turn, agent_status},
     names::Name,
 };
-use agentbean_store::{AgentRow, Audience, CredentialKind, DeviceRow};
+use agentbean_store::{AgentRow, Audience, CredentialKind, DeviceRow, DispatchRow};
 
 use crate::{
     agents,
     context::{Context, new_id},
     dispatches,
-    error::{Error, Result},
+    error::{Error, Present, Result},
     operations::Handler,
     paging::Pager,
 };
@@ -62,14 +62,12 @@ impl Handler for DeviceHello {
                 name: agent.name.clone(),
                 setup: agent.setup.clone(),
             });
-            let problem = self
-                .problems
-                .iter()
-                .find(|report| report.agent_id == agent.id)
-                .map(|report| report.problem);
-            if problem != agent.problem {
+            let check = self.checks.iter().find(|check| check.agent_id == agent.id);
+            let (problem, real_folder) =
+                check.map_or((None, None), |check| (check.problem, check.real_folder.clone()));
+            if (problem, &real_folder) != (agent.problem, &agent.real_folder) {
                 let status = agent_status(online, problem, agent.status == AgentStatus::Busy);
-                agents::save(cx, &AgentRow { problem, status, ..agent })?;
+                agents::save(cx, &AgentRow { problem, real_folder, status, ..agent })?;
             }
         }
         Ok(DeviceAgents { agents: bound })
@@ -94,17 +92,20 @@ impl Handler for SyncDevice {
         // A run that has ended here still holds its folder until the device lets go of it.
         let mut turns = Vec::new();
         for id in self.runs {
-            let row = cx.tx.dispatch(id)?.filter(|row| row.device_id == device);
-            if row
-                .as_ref()
-                .is_none_or(|row| row.dispatch.status == DispatchStatus::Cancelled || row.retried)
-            {
-                orders.stop.push(id);
-            }
-            turns.extend(row.map(|row| Turn {
+            let row = cx
+                .tx
+                .dispatch(id)?
+                .filter(|row| row.device_id == device && row.dispatch.joined_to.is_none());
+            turns.extend(row.as_ref().map(|row| Turn {
                 agent: row.dispatch.agent_id,
                 channel: row.dispatch.channel_id,
             }));
+            match row {
+                Some(row) if is_wanted(cx, &row)? => {
+                    drop(dispatches::change_turn(cx, row, &Change::RegainDevice)?)
+                }
+                _ => orders.stop.push(id),
+            }
         }
         for approval_id in self.approvals {
             let Some(approval) = cx.tx.approval(approval_id)?.map(|row| row.approval) else {
@@ -122,6 +123,16 @@ impl Handler for SyncDevice {
         agents::refresh_statuses(cx, device)?;
         Ok(orders)
     }
+}
+
+fn is_wanted(cx: &mut Context<'_, '_>, run: &DispatchRow) -> Result<bool> {
+    Ok(match run.dispatch.status {
+        DispatchStatus::Cancelled => false,
+        DispatchStatus::Interrupted => {
+            !run.retried && !cx.tx.agent(run.dispatch.agent_id).present()?.removed
+        }
+        _ => true,
+    })
 }
 
 /// Takes a device that has gone silent offline, with its agents and their runs.

@@ -2,7 +2,7 @@
 
 use std::{io, sync::Arc};
 
-use agentbean_contracts::{ApiError, Operation};
+use agentbean_contracts::{Ack, ApiError, Operation};
 use agentbean_store::Store;
 use axum::{Router, serve::ListenerExt};
 use tokio::net::TcpListener;
@@ -59,7 +59,7 @@ impl Hub {
             idempotency_key: None,
         };
         let reply = self.run(call).await?;
-        Ok(serde_json::from_str(reply.output.get()).map_err(Error::from)?)
+        serde_json::from_str::<Ack<O::Output>>(&reply.ack).map_err(Error::from)?.into_result()
     }
 
     /// The routes `/health` and `/api/v1/…`, to merge into an application of yours.

@@ -1,12 +1,11 @@
 //! The one path that every call takes: authenticate, look for a receipt, handle, commit.
 
 use agentbean_contracts::{
-    Caller, Effect, ErrorCode, Operation, for_each_operation, limits::KEY_BYTES,
+    Ack, Caller, Effect, ErrorCode, Operation, for_each_operation, limits::KEY_BYTES,
 };
 use agentbean_store::Receipt;
 use futures_util::future::BoxFuture;
 use serde::de::DeserializeOwned;
-use serde_json::value::{RawValue, to_raw_value};
 
 use crate::{
     Hub,
@@ -30,7 +29,8 @@ pub(crate) struct Call<'a> {
 }
 
 pub(crate) struct Reply {
-    pub(crate) output: Box<RawValue>,
+    /// The successful `Ack`, as JSON.
+    pub(crate) ack: String,
     pub(crate) followup: Option<Followup>,
 }
 
@@ -59,14 +59,14 @@ impl Hub {
         let work = move |cx: &mut Context<'_, '_>| {
             cx.admit(O::CALLER, call.token)?;
             let (input, claim) = prepared?;
-            if let Some(output) =
-                claim.as_ref().map(|claim| claim.earlier_output(cx)).transpose()?.flatten()
+            if let Some(ack) =
+                claim.as_ref().map(|claim| claim.earlier_ack(cx)).transpose()?.flatten()
             {
-                return Ok(Reply { output, followup: None });
+                return Ok(Reply { ack, followup: None });
             }
-            let output = to_raw_value(&input.handle(cx)?)?;
-            claim.map(|claim| claim.remember(cx, &output)).transpose()?;
-            Ok(Reply { output, followup: cx.followup.take() })
+            let ack = serde_json::to_string(&Ack::from(Ok(input.handle(cx)?)))?;
+            claim.map(|claim| claim.remember(cx, &ack)).transpose()?;
+            Ok(Reply { ack, followup: cx.followup.take() })
         };
         Box::pin(self.clone().transact(writes, Box::new(work)))
     }
@@ -137,11 +137,9 @@ impl Claim {
         Ok(Self { key, request_hash: hex::encode(hash(&[operation.as_bytes(), input])) })
     }
 
-    fn earlier_output(&self, cx: &mut Context<'_, '_>) -> Result<Option<Box<RawValue>>> {
+    fn earlier_ack(&self, cx: &mut Context<'_, '_>) -> Result<Option<String>> {
         match cx.tx.receipt(&actor(cx)?, &self.key)? {
-            Some(receipt) if receipt.request_hash == self.request_hash => {
-                Ok(Some(RawValue::from_string(receipt.output)?))
-            }
+            Some(receipt) if receipt.request_hash == self.request_hash => Ok(Some(receipt.ack)),
             Some(_) => Err(Error::conflict(
                 "this idempotency key was used for another request; use a new key",
             )),
@@ -150,7 +148,7 @@ impl Claim {
     }
 
     /// A write that announced nothing, such as a heartbeat, is safe to run again and needs no receipt.
-    fn remember(self, cx: &mut Context<'_, '_>, output: &RawValue) -> Result<()> {
+    fn remember(self, cx: &mut Context<'_, '_>, ack: &str) -> Result<()> {
         if cx.tx.has_appended() {
             let Self { key, request_hash } = self;
             let expires_at = cx.now + cx.settings.receipt_lifetime;
@@ -158,7 +156,7 @@ impl Claim {
                 actor: actor(cx)?,
                 key,
                 request_hash,
-                output: output.get().to_owned(),
+                ack: ack.to_owned(),
                 expires_at,
             })?;
         }

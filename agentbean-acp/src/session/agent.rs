@@ -20,13 +20,22 @@ pub(super) struct Agent {
     pub mode: Option<Choice>,
     /// Whether it has entered that mode, and not left it since.
     pub in_mode: bool,
+    /// Whether leaving that mode is undone at once. Otherwise it is, before the next prompt.
+    pub mode_is_pinned: bool,
     /// Whether it has sent any of the conversation outside a turn, as a load makes it do.
     pub replayed: bool,
 }
 
 impl Agent {
     pub fn new(connection: Connection) -> Self {
-        Self { connection, session_id: String::new(), mode: None, in_mode: false, replayed: false }
+        Self {
+            connection,
+            session_id: String::new(),
+            mode: None,
+            in_mode: false,
+            mode_is_pinned: false,
+            replayed: false,
+        }
     }
 
     /// As [`Connection::next`], without other sessions' updates and reports of the mode.
@@ -35,7 +44,14 @@ impl Agent {
             match self.connection.next(reading).await? {
                 Incoming::Update(sent) if *sent.session_id.0 != self.session_id => {}
                 Incoming::Update(ref sent) if let Some(mode) = reported_mode(&sent.update) => {
-                    self.in_mode &= self.mode.iter().all(|held| held.id == mode);
+                    let Some(held) = self.mode.as_ref().filter(|held| held.id != mode) else {
+                        continue;
+                    };
+                    self.in_mode = false;
+                    // Agents step into their own planning mode as part of their work, and it allows less.
+                    if self.mode_is_pinned && mode != "plan" {
+                        self.connection.request_aside(&held.request(&self.session_id)?)?;
+                    }
                 }
                 incoming => return Ok(incoming),
             }
@@ -49,6 +65,7 @@ impl Agent {
             match self.next(true).await? {
                 Incoming::Answer(answer) => return Ok(answer),
                 Incoming::Permission(id, _) => self.connection.settle(id, None),
+                Incoming::Refusal(_) => {}
                 Incoming::Update(sent) => {
                     self.replayed |= matches!(
                         sent.update,

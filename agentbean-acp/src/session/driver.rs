@@ -7,7 +7,7 @@ use std::{
 
 use agent_client_protocol::{
     RawJsonRpcId,
-    v1::schema::{CancelNotification, PromptRequest, RequestPermissionRequest},
+    v1::schema::{CancelNotification, PromptRequest, RequestPermissionRequest, ToolCallId},
 };
 use tokio::{
     sync::mpsc,
@@ -18,7 +18,7 @@ use super::{
     PermissionRequest, StopReason, TurnEvent, agent::Agent, permission, transcript::Transcript,
 };
 use crate::{
-    ApprovalOption, Error, PermissionMode, Step,
+    ApprovalOption, Error, OptionKind, PermissionMode, Step,
     connection::Incoming,
     policy::{self, EditScope, Verdict},
 };
@@ -62,7 +62,7 @@ struct TurnState {
 /// A permission request that is not yet answered.
 struct Asked {
     id: RawJsonRpcId,
-    call_id: String,
+    call_id: ToolCallId,
 }
 
 /// Why the driver stops.
@@ -86,6 +86,7 @@ impl Driver {
                 Err(Halt::Ordered) => (Ok(StopReason::Cancelled), true),
                 Err(Halt::Broken(error)) => (Err(error), true),
             };
+            self.agent.mode_is_pinned = false;
             self.cancel_requests(&mut turn);
             // Whoever sees the ending must find the session as it will stay.
             if halted {
@@ -137,6 +138,7 @@ impl Driver {
         if !self.agent.in_mode {
             self.restore_mode().await?;
         }
+        self.agent.mode_is_pinned = true;
         let session_id = self.agent.session_id.clone();
         let blocks = blocks.into_iter().map(Into::into).collect();
         self.agent.connection.request(&PromptRequest::new(session_id.clone(), blocks))?;
@@ -147,6 +149,8 @@ impl Driver {
                 order = self.inbox.recv() => match order {
                     Some(Order::Settle { key, option }) => {
                         if let Some(asked) = turn.waiting.remove(&key) {
+                            // Some agents carry out "always" by changing mode, and the approver chose that.
+                            self.agent.mode_is_pinned &= option.iter().all(|option| option.kind != OptionKind::AllowAlways);
                             self.settle(turn, asked, option);
                         }
                     }
@@ -170,6 +174,10 @@ impl Driver {
                         turn.undelivered.extend(step.map(TurnEvent::Step));
                     }
                     Incoming::Permission(id, request) => self.judge(turn, id, *request),
+                    Incoming::Refusal(error) => {
+                        let mode = self.agent.mode.iter().map(|mode| &*mode.id).collect();
+                        return Err(Error::ModeNotSet { mode, reason: error.to_string() }.into());
+                    }
                     Incoming::Answer(_) if deadline.is_some() => return Err(Halt::Ordered),
                     Incoming::Answer(answer) => return Ok(answer.and_then(|answer| {
                         let usage = turn.transcript.final_usage(&answer);
@@ -199,12 +207,13 @@ impl Driver {
             return self.agent.connection.settle(id, None);
         }
         let options = permission::options(request.options);
-        let known = turn.transcript.tool(request.tool_call);
+        let call_id = request.tool_call.tool_call_id.clone();
+        let known = turn.transcript.announce(request.tool_call);
         let inside = self.mode == PermissionMode::AcceptEdits
             && !known.paths_cut
             && self.scope.covers(&known.call.paths);
         let call = known.call.clone();
-        let asked = Asked { id, call_id: call.id.clone() };
+        let asked = Asked { id, call_id };
         turn.undelivered.push_back(TurnEvent::Step(Step::Tool(call.clone())));
         match policy::decide(self.mode, &call, &options, inside) {
             Verdict::Ask if !options.is_empty() => {

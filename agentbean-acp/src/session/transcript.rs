@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use agent_client_protocol::v1::schema::{
-    self as acp, ContentBlock, PlanEntryStatus, PromptResponse, SessionUpdate, ToolCallUpdate,
+    self as acp, ContentBlock, PlanEntryStatus, PromptResponse, SessionUpdate, ToolCallId,
+    ToolCallUpdate,
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,6 +17,7 @@ const ID_BYTES: usize = 1024;
 #[derive(Default)]
 pub(super) struct Transcript {
     tools: HashMap<String, KnownCall>,
+    ids_reused: u64,
     usage: Usage,
     /// The start of the last chunk of the answer that was not blank.
     last_words: String,
@@ -37,10 +39,13 @@ impl Transcript {
             SessionUpdate::AgentThoughtChunk(chunk) => {
                 Some(Step::Thought { text: text(chunk.content)? })
             }
-            SessionUpdate::ToolCall(call) => Some(Step::Tool(self.tool(call.into()).call.clone())),
+            SessionUpdate::ToolCall(call) => {
+                Some(Step::Tool(self.announce(call.into()).call.clone()))
+            }
             // An untitled update to an unknown call is late news of an earlier turn.
             SessionUpdate::ToolCallUpdate(call)
-                if call.fields.title.is_some() || self.tools.contains_key(call_id(&call)) =>
+                if call.fields.title.is_some()
+                    || self.tools.contains_key(key(&call.tool_call_id)) =>
             {
                 Some(Step::Tool(self.tool(call).call.clone()))
             }
@@ -63,18 +68,33 @@ impl Transcript {
         }
     }
 
+    /// As [`tool`](Self::tool), for a call that is about to happen. Some models give every call one
+    /// id, and a new call must not pass for the harmless one that has finished.
+    pub fn announce(&mut self, update: ToolCallUpdate) -> &KnownCall {
+        let id = key(&update.tool_call_id);
+        if let Some(known) = self
+            .tools
+            .get_mut(id)
+            .filter(|known| matches!(known.call.status, StepStatus::Completed | StepStatus::Failed))
+        {
+            self.ids_reused += 1;
+            *known = KnownCall::new(format!("{id}#{}", self.ids_reused));
+        }
+        self.tool(update)
+    }
+
     /// Merges news of a tool call with what came before.
-    pub fn tool(&mut self, update: ToolCallUpdate) -> &KnownCall {
-        let id = call_id(&update).to_owned();
+    fn tool(&mut self, update: ToolCallUpdate) -> &KnownCall {
+        let id = key(&update.tool_call_id).to_owned();
         let known = self.tools.entry(id).or_insert_with_key(|id| KnownCall::new(id.clone()));
         known.merge(update.fields);
         known
     }
 
     /// Notes that a call was rejected, which not every agent goes on to report.
-    pub fn reject(&mut self, call_id: &str) -> Option<Step> {
+    pub fn reject(&mut self, call_id: &ToolCallId) -> Option<Step> {
         self.rejected = true;
-        let call = &mut self.tools.get_mut(call_id)?.call;
+        let call = &mut self.tools.get_mut(key(call_id))?.call;
         call.status = StepStatus::Failed;
         Some(Step::Tool(call.clone()))
     }
@@ -105,8 +125,8 @@ impl Transcript {
     }
 }
 
-fn call_id(update: &ToolCallUpdate) -> &str {
-    clip::head(&update.tool_call_id.0, ID_BYTES)
+fn key(id: &ToolCallId) -> &str {
+    clip::head(&id.0, ID_BYTES)
 }
 
 pub(super) fn text(content: ContentBlock) -> Option<String> {

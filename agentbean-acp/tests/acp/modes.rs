@@ -114,16 +114,52 @@ async fn commands_and_diffs_come_from_the_arguments_if_need_be() {
 }
 
 #[tokio::test]
-async fn a_mode_that_the_agent_leaves_is_set_again() {
+async fn a_mode_that_the_agent_leaves_is_set_again_at_once() {
     for report in [Action::SwitchMode("auto".into()), Action::say("[MODE_UPDATE] auto")] {
+        let rig = Rig::new(PermissionMode::Plan, &[]);
+        let mut session = rig.start().await;
+        assert_eq!(
+            play(&mut session, &[report, Action::Run("ls".into())]).await.text(),
+            "rejected"
+        );
+        assert_eq!(rig.methods(), "initialize new set_mode prompt set_mode");
+        assert_eq!(rig.log()[4].mode(), Some("plan"));
+    }
+}
+
+#[tokio::test]
+async fn an_agent_that_will_not_return_to_its_mode_is_ended() {
+    // It takes no configuration option during a turn.
+    let rig = Rig::new(PermissionMode::Plan, &["--config-options"]);
+    let mut session = rig.start().await;
+    let mut turn =
+        session.prompt([agent::script(&[Action::SwitchMode("auto".into()), Action::Hang])]);
+    assert!(matches!(turn.next().await, Err(Error::ModeNotSet { .. })));
+    drop(turn);
+    assert!(!session.is_alive());
+}
+
+#[tokio::test]
+async fn planning_or_the_approvers_always_changes_the_mode_for_that_turn_alone() {
+    let ls = || Action::Run("ls".into());
+    let switch = |mode: &str| Action::SwitchMode(mode.into());
+    for actions in [[switch("plan"), ls(), ls()], [ls(), switch("acceptEdits"), ls()]] {
         let rig = Rig::plain();
         let mut session = rig.start().await;
-        assert_eq!(play(&mut session, &[report, Action::say("ok")]).await.text(), "ok");
-        play(&mut session, &[Action::SwitchMode("default".into()), Action::say("ok")]).await;
+        finish(session.prompt([agent::script(&actions)]), |request| request.answer("always")).await;
+        assert_echoes(&mut session).await;
         assert_echoes(&mut session).await;
         assert_eq!(rig.methods(), "initialize new set_mode prompt set_mode prompt prompt");
-        assert_eq!(rig.log()[4].mode(), Some("default"));
     }
+}
+
+#[tokio::test]
+async fn a_call_that_reuses_a_finished_reads_id_is_not_taken_for_a_read() {
+    let rig = Rig::new(PermissionMode::Plan, &[]);
+    let read = json!({"sessionUpdate": "tool_call", "toolCallId": "0", "title": "Read", "kind": "read", "status": "completed"});
+    let actions =
+        [Action::Update(read), Action::Ask(json!({"toolCallId": "0", "title": "drop_table"}))];
+    assert_eq!(play(&mut rig.start().await, &actions).await.text(), "rejected");
 }
 
 #[tokio::test]

@@ -1,6 +1,9 @@
 //! A run's steps on their way to the hub: cut into frames to relay, and stretches of whole frames to save.
 
-use std::{collections::VecDeque, mem};
+use std::{
+    collections::{HashMap, VecDeque},
+    mem,
+};
 
 use agentbean_contracts::{
     limits::{PROGRESS_BYTES, RUN_BYTES},
@@ -18,13 +21,23 @@ const RELAY_BACKLOG: usize = 4;
 /// Stretches that may wait to be saved before the agent is made to wait: about 4 MiB.
 const SAVE_BACKLOG: usize = 32;
 
+/// A tool call's updates in one status. Each repeats the whole call, and a long command makes thousands.
+#[derive(Default)]
+struct Repeats {
+    status: StepStatus,
+    count: u32,
+    /// The latest, unless it was saved.
+    unsaved: Option<ToolCall>,
+}
+
 pub(super) struct Journal {
     dispatch_id: DispatchId,
     pub(super) session_id: Option<String>,
     /// The steps since the last frame, and their size.
     open: (Trace, usize),
     frames_cut: u64,
-    bytes_cut: usize,
+    bytes_saved: usize,
+    tools: HashMap<String, Repeats>,
     to_relay: VecDeque<Progress>,
     /// Stretches that the hub has not acknowledged, each with its size.
     to_save: VecDeque<(Progress, usize)>,
@@ -40,7 +53,8 @@ impl Journal {
             session_id: None,
             open: Default::default(),
             frames_cut: 0,
-            bytes_cut: 0,
+            bytes_saved: 0,
+            tools: HashMap::new(),
             to_relay: VecDeque::new(),
             to_save: VecDeque::new(),
             first_is_sent: false,
@@ -58,7 +72,7 @@ impl Journal {
             }
             other => self.push_piece(other),
         }
-        if self.bytes_cut > RUN_BYTES {
+        if self.bytes_saved > RUN_BYTES {
             let detail = Some(format!("one run may produce {} MiB", RUN_BYTES >> 20));
             return Err(Failure { kind: FailureKind::OutputTooLarge, detail });
         }
@@ -76,13 +90,10 @@ impl Journal {
 
     /// Ends the open frame.
     fn cut(&mut self) {
-        let (open, size) = mem::take(&mut self.open);
-        let steps = open.into_steps();
+        let steps = mem::take(&mut self.open).0.into_steps();
         if steps.is_empty() {
             return;
         }
-        // Chunks of text will be joined, so only their bytes count towards the run's limit.
-        self.bytes_cut += steps.iter().map(Step::size).sum::<usize>();
         let frame = Progress {
             dispatch_id: self.dispatch_id,
             from: self.frames_cut,
@@ -90,11 +101,31 @@ impl Journal {
             steps,
         };
         self.frames_cut += 1;
+        let steps = frame.steps.iter().filter(|step| self.is_worth_saving(step)).cloned().collect();
+        self.queue_to_save(Progress { steps, ..frame });
         if self.to_relay.len() == RELAY_BACKLOG {
             self.to_relay.pop_front();
         }
-        self.to_relay.push_back(frame.clone());
+        self.to_relay.push_back(frame);
+    }
 
+    /// Of a tool call's updates in one status, the 1st, 2nd, 4th, 8th and so on are saved.
+    fn is_worth_saving(&mut self, step: &Step) -> bool {
+        let Step::Tool(call) = step else { return true };
+        let repeats = self.tools.entry(call.id.clone()).or_default();
+        let count = if repeats.status == call.status { repeats.count.saturating_add(1) } else { 1 };
+        *repeats = Repeats {
+            status: call.status,
+            count,
+            unsaved: (!count.is_power_of_two()).then(|| call.clone()),
+        };
+        repeats.unsaved.is_none()
+    }
+
+    fn queue_to_save(&mut self, frame: Progress) {
+        let bytes: usize = frame.steps.iter().map(Step::size).sum();
+        self.bytes_saved += bytes;
+        let size = bytes + frame.steps.len() * STEP_OVERHEAD;
         let can_grow = self.to_save.len() > usize::from(self.first_is_sent);
         match self.to_save.back_mut().filter(|(_, held)| can_grow && held + size <= PROGRESS_BYTES)
         {
@@ -139,6 +170,10 @@ impl Journal {
     }
 
     pub(super) fn into_report(mut self, outcome: RunOutcome) -> Report {
+        self.cut();
+        for call in mem::take(&mut self.tools).into_values().filter_map(|repeats| repeats.unsaved) {
+            self.push_piece(Step::Tool(call));
+        }
         self.cut();
         let last = self.to_save.pop_back().map(|(stretch, _)| stretch);
         let earlier = mem::take(&mut self.to_save)

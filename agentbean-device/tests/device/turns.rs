@@ -209,3 +209,47 @@ async fn twenty_streaming_agents_starve_neither_history_nor_cancel() {
             .all(|answer| ending(answer) == (DispatchStatus::Cancelled, None))
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_large_tool_call_that_keeps_changing_is_not_too_much_output_and_ends_in_its_last_state() {
+    let rig = Rig::new().await;
+    let update = |mut fields: serde_json::Value| {
+        (fields["sessionUpdate"], fields["toolCallId"]) =
+            ("tool_call_update".into(), "build".into());
+        Action::Update(fields)
+    };
+    let mut actions = vec![update(
+        serde_json::json!({"title": "Build", "rawInput": {"log": "x".repeat(100_000)}}),
+    )];
+    actions.extend(
+        (1..=900).map(|percent| update(serde_json::json!({"rawOutput": percent.to_string()}))),
+    );
+    let dispatch_id = rig.play(&actions).await;
+    assert_eq!(ending(&rig.answer(dispatch_id).await), (DispatchStatus::Succeeded, None));
+
+    let (mut from, mut last) = (0, None);
+    while let SavedTrace { mut progress, .. } =
+        rig.hub.client().call(GetTrace { dispatch_id, from }).await.unwrap()
+        && progress.to > from
+    {
+        (from, last) = (progress.to, progress.steps.pop().or(last));
+    }
+    assert!(matches!(last, Some(Step::Tool(call)) if call.output.as_deref() == Some("900")));
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn two_agents_do_not_write_in_one_folder_at_once_even_through_a_link() {
+    let rig = Rig::new().await;
+    let link = rig.device.folder_of("link");
+    std::os::unix::fs::symlink(rig.device.folder_of("bot"), &link).unwrap();
+    rig.device
+        .add_agent_with("second", &[], |setup| setup.folder = link.display().to_string())
+        .await
+        .unwrap();
+    rig.play_until_live(&[Action::say("busy"), wait_for_release()]).await;
+    let second = rig.hub.dispatch_when(rig.ask("@second hello").await, |_| true).await.unwrap();
+    assert_eq!(second.waiting, Some(WaitReason::FolderBusy { agent_id: rig.bot.id }));
+    rig.release();
+    assert_eq!(rig.answer(second.id).await.body, "echo: @second hello");
+}

@@ -17,6 +17,8 @@ pub enum Change {
     Cancel,
     /// Its device goes silent, or comes back without it.
     LoseDevice,
+    /// Its device was silent, and comes back with it still going.
+    RegainDevice,
     /// It has been queued for too long.
     Expire,
 }
@@ -35,12 +37,13 @@ impl Change {
 
 /// The status after a change, or `None` if the change does not apply.
 ///
-/// Nothing leads back to `queued`, so no request runs twice by itself. The one way out of an ended
-/// status is a late result for an `interrupted` run.
+/// Nothing leads back to `queued`, so no request runs twice by itself. Only `interrupted` is not
+/// final, since its device may come back with the run or its result.
 pub fn transition(status: DispatchStatus, change: &Change) -> Option<DispatchStatus> {
     use DispatchStatus::*;
     Some(match (status, change) {
         (Queued, Change::Claim) | (WaitingApproval, Change::ApprovalsSettled) => Running,
+        (Interrupted, Change::RegainDevice) => Running,
         (Queued, Change::Expire) => Failed,
         (Queued | Running | WaitingApproval, Change::Cancel) => Cancelled,
         (Running | WaitingApproval, Change::AskApproval) => WaitingApproval,

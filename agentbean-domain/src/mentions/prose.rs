@@ -1,6 +1,6 @@
 //! Which `@` signs stand in ordinary prose.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
@@ -9,15 +9,32 @@ use super::{
     words::{is_spaced_letter, is_unspaced},
 };
 
+/// Bytes of indentation, bullets and `>` that a line may start with.
+const LEAD_BYTES: usize = 64;
+
 /// The offsets of the signs that can start a mention, in order.
 pub(super) fn mention_signs(text: &str) -> Vec<usize> {
-    let mut prose = prose_ranges(text).into_iter().peekable();
+    let mut prose = prose_ranges(&with_bounded_nesting(text)).into_iter().peekable();
     let mut signs = signs_outside_addresses(text);
     signs.retain(|sign| {
         while prose.next_if(|range| range.end <= *sign).is_some() {}
         prose.peek().is_some_and(|range| range.contains(sign))
     });
     signs
+}
+
+/// The parser visits every open list and quote on every line, which is quadratic if they nest without
+/// bound. A letter in place of one byte ends a line's nesting, and moves no offset.
+fn with_bounded_nesting(text: &str) -> Cow<'_, str> {
+    let (mut bounded, mut start) = (Cow::Borrowed(text), 0);
+    for line in text.split_inclusive(['\n', '\r']) {
+        let lead = line.as_bytes().get(..=LEAD_BYTES);
+        if lead.is_some_and(|lead| lead.iter().all(|byte| b" \t>-+*.)0123456789".contains(byte))) {
+            bounded.to_mut().replace_range(start + LEAD_BYTES..=start + LEAD_BYTES, "x");
+        }
+        start += line.len();
+    }
+    bounded
 }
 
 /// The stretches of the source that are neither code, quoted, nor a link's destination.

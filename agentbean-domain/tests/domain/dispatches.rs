@@ -14,6 +14,7 @@ fn change() -> impl Strategy<Value = Change> {
         Change::ApprovalsSettled,
         Change::Cancel,
         Change::LoseDevice,
+        Change::RegainDevice,
         Change::Expire,
     ];
     prop_oneof![
@@ -91,9 +92,7 @@ proptest! {
             let Some(next) = transition(status, &change) else { continue };
             claims += u32::from(change == Change::Claim);
             prop_assert!(next != DispatchStatus::Queued && claims <= 1);
-            if status.has_ended() {
-                prop_assert!(status == DispatchStatus::Interrupted && next.has_ended());
-            }
+            prop_assert!(!status.has_ended() || status == DispatchStatus::Interrupted);
             prop_assert!(claims == 1 || matches!(next, DispatchStatus::Cancelled | DispatchStatus::Failed));
             status = next;
         }

@@ -77,6 +77,12 @@ fn code_quotes_and_addresses_mention_nobody() {
 }
 
 #[test]
+fn nesting_without_end_changes_no_verdict() {
+    let (bullets, quotes, lines) = ("- ".repeat(60_000), ">".repeat(60_000), "a\n".repeat(30_000));
+    assert_eq!(mentioned(&format!("{bullets}@bob\n{lines}\n{quotes} @claude\n{lines}")), ["Bob"]);
+}
+
+#[test]
 fn a_longer_word_is_unknown_and_never_a_known_prefix() {
     assert_eq!(
         mentioned("@bobby @claude-2 @bob_x @jose"),

@@ -19,7 +19,7 @@ use crate::{
 };
 
 impl Handler for SignIn {
-    fn handle(self, cx: &mut Context<'_, '_>) -> Result<Identity> {
+    fn handle(self, cx: &mut Context<'_, '_>) -> Result<SignedIn> {
         let link = cx.unexpired_credential(TokenHash::of(self.code.trim()))?;
         let user = match link.filter(|link| link.kind == CredentialKind::Link) {
             // Of two callers with one link, only one deletes it.
@@ -29,14 +29,15 @@ impl Handler for SignIn {
                 return Err(Error::new(ErrorCode::Unauthenticated, message));
             }
         };
-        let token = cx.issue(
+        let mut token = cx.issue(
             CredentialKind::Session,
             user,
             None,
             Some(cx.now + cx.settings.session_lifetime),
         )?;
+        let page_key = token.split_off(token.len() / 2);
         cx.followup = Some(Followup::Session(Some(token)));
-        identity(cx, user)
+        Ok(SignedIn { identity: identity(cx, user)?, page_key })
     }
 }
 

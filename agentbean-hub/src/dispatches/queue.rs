@@ -118,7 +118,11 @@ fn workload(cx: &mut Context<'_, '_>, device: DeviceId, turns: Vec<Turn>) -> Res
     let seats = cx.tx.device_agents(device)?.into_iter().map(|agent| {
         (
             agent.id,
-            Seat { folder: agent.setup.folder, mode: agent.setup.mode, problem: agent.problem },
+            Seat {
+                folder: agent.real_folder.unwrap_or(agent.setup.folder),
+                mode: agent.setup.mode,
+                problem: agent.problem,
+            },
         )
     });
     Ok(Workload {

@@ -43,7 +43,7 @@ pub(crate) fn change_turn(
     let mut turn = turn_of(cx, lead)?;
     let answer = status.has_ended().then(|| runs::post_answer(cx, &channel, &turn)).transpose()?;
     for row in &mut turn {
-        let answer_id = answer.as_ref().map(|answer| answer.message.id);
+        let answer_id = answer.as_ref().map(|answer| answer.message.id).or(row.dispatch.answer_id);
         row.dispatch =
             Dispatch { status, failure: failure.clone(), answer_id, waiting: None, ..row.dispatch };
         save(cx, &channel, row)?;

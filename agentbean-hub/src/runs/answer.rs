@@ -82,13 +82,12 @@ pub(super) fn complete_partial_output(
 
 /// Fills in what a run said and how it ended.
 fn compose(cx: &mut Context<'_, '_>, lead: &Dispatch, base: Message) -> Result<Message> {
-    let outline = outline(cx, lead.id)?;
-    let mut body = outline.answer();
+    let (mut body, tool_calls) = read_answer(cx, lead.id)?;
     let run = RunSummary {
         dispatch_id: lead.id,
         status: lead.status,
         failure: lead.failure.clone(),
-        tool_calls: outline.tool_calls().count() as u32,
+        tool_calls,
         truncated: body.len() > MESSAGE_BYTES,
     };
     body.truncate(body.floor_char_boundary(MESSAGE_BYTES));
@@ -103,26 +102,20 @@ fn compose(cx: &mut Context<'_, '_>, lead: &Dispatch, base: Message) -> Result<M
     Ok(Message { sender_kind, body, run: Some(run), ..base })
 }
 
-/// A run's text, as far as a message holds it and a little further, and the ids of its tool calls.
+/// A run's text, as far as a message holds it and a little further, and how many tools it called.
 /// Reading page by page keeps memory small however much the tools printed.
-fn outline(cx: &mut Context<'_, '_>, dispatch: DispatchId) -> Result<Trace> {
-    let (mut outline, mut position, mut text_bytes) = (Trace::default(), 0, 0);
+fn read_answer(cx: &mut Context<'_, '_>, dispatch: DispatchId) -> Result<(String, u32)> {
+    let (mut text, mut body, mut position) = (AnswerText::default(), String::new(), 0);
     for _ in 0..=RUN_BYTES / TRACE_PAGE_BYTES {
         let stretches = cx.tx.stretches(dispatch, position, TRACE_PAGE_BYTES)?;
-        let Some(last) = stretches.last().filter(|_| text_bytes <= MESSAGE_BYTES) else { break };
+        let Some(last) = stretches.last().filter(|_| body.len() <= MESSAGE_BYTES) else { break };
         position = last.ends_at;
-        for step in stretches.into_iter().flat_map(|stretch| stretch.steps) {
-            match step {
-                Step::Text { .. } => {
-                    text_bytes += step.size();
-                    outline.push(step);
-                }
-                Step::Tool(call) => {
-                    outline.push(Step::Tool(ToolCall { id: call.id, ..ToolCall::default() }))
-                }
-                _ => {}
-            }
-        }
+        body.extend(
+            stretches
+                .iter()
+                .flat_map(|stretch| &stretch.steps)
+                .flat_map(|step| text.added_by(step)),
+        );
     }
-    Ok(outline)
+    Ok((body, text.tool_calls() as u32))
 }

@@ -36,6 +36,10 @@ pub(crate) fn job_for(cx: &mut Context<'_, '_>, lead: DispatchRow) -> Result<Job
 pub(super) fn record(cx: &mut Context<'_, '_>, run: &DispatchRow) -> Result<()> {
     cx.tx.save(run)?;
     let session = session_of(cx, &run.dispatch)?;
+    // The last report of a cancelled run may come after a reset, and must not undo it.
+    if run.dispatch.status.has_ended() && run.seq <= session.reset_seq {
+        return Ok(());
+    }
     let seen_seq = requests_of(cx, run.clone())?
         .iter()
         .map(|request| request.seq)
@@ -47,7 +51,8 @@ impl Handler for RestartSession {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<RecentHistory> {
         let run = cx.claimed_run(self.dispatch_id)?;
         let dispatch = run.dispatch.clone();
-        let session = new_session(dispatch.agent_id, dispatch.channel_id, dispatch.thread_id);
+        let lost = session_of(cx, &dispatch)?;
+        let session = SessionRow { session_id: None, seen_seq: lost.reset_seq, ..lost };
         cx.tx.save(&session)?;
         let channel = cx.tx.channel(dispatch.channel_id).present()?;
         let agent = cx.tx.agent(dispatch.agent_id).present()?;
@@ -74,9 +79,12 @@ impl Handler for ResetSession {
                 "the agent is working here; wait for it or cancel it first",
             ));
         }
-        // A fresh session is not shown what came before it.
-        let seen_seq = cx.tx.head(channel.team_id)?;
-        cx.tx.save(&SessionRow { seen_seq, ..new_session(agent.id, channel.id, thread) })?;
+        let reset_seq = cx.tx.head(channel.team_id)?;
+        cx.tx.save(&SessionRow {
+            seen_seq: reset_seq,
+            reset_seq,
+            ..new_session(agent.id, channel.id, thread)
+        })?;
         messages::post_notice(cx, channel, thread, &agent, Notice::SessionReset)?;
         Ok(Done {})
     }
@@ -84,7 +92,7 @@ impl Handler for ResetSession {
 
 fn new_session(agent_id: AgentId, channel: ChannelId, thread: Option<MessageId>) -> SessionRow {
     let conversation = thread.map_or_else(|| channel.to_string(), |root| root.to_string());
-    SessionRow { agent_id, conversation, session_id: None, seen_seq: 0 }
+    SessionRow { agent_id, conversation, session_id: None, seen_seq: 0, reset_seq: 0 }
 }
 
 /// A thread under the agent's own answer, or under the request for it, is a follow-up: it continues

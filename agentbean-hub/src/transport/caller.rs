@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use agentbean_contracts::ErrorCode;
-use axum::http::{HeaderMap, HeaderName, HeaderValue, header, uri::Authority};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Uri, header, uri::Authority};
 use cookie::{Cookie, SameSite};
 
 use crate::{
@@ -52,19 +52,20 @@ impl<'r> Caller<'r> {
         Ok(Self { headers, host })
     }
 
-    /// The bearer token, or else the session cookie.
-    pub(super) fn token(&self) -> Option<TokenHash> {
+    /// The bearer token, or else the session whose halves are the cookie and the page's key.
+    pub(super) fn token(&self, uri: &Uri) -> Option<TokenHash> {
         if let Some(authorization) = text(self.headers, header::AUTHORIZATION) {
             let (scheme, token) = authorization.split_once(' ')?;
             return scheme.eq_ignore_ascii_case("bearer").then(|| TokenHash::of(token.trim()));
         }
+        let page_key = uri.query()?.split('&').find_map(|pair| pair.strip_prefix("pageKey="))?;
         // Other programs on this host may have set cookies that are not ASCII.
         let cookies = String::from_utf8_lossy(self.headers.get(header::COOKIE)?.as_bytes());
         let name = self.cookie_name();
         Cookie::split_parse(cookies)
             .flatten()
             .find(|cookie| cookie.name() == name)
-            .map(|cookie| TokenHash::of(cookie.value()))
+            .map(|cookie| TokenHash::of(&[cookie.value(), page_key].concat()))
     }
 
     /// A `Set-Cookie` value that keeps this session, or forgets the one there is.

@@ -11,7 +11,7 @@ use axum::{
 };
 use futures_util::StreamExt;
 
-use super::{caller::Caller, respond};
+use super::{caller::Caller, json};
 use crate::{
     Hub,
     context::Followup,
@@ -37,10 +37,11 @@ pub(super) async fn call(
         .get("idempotency-key")
         .map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned());
     let operation = operation.as_deref().map_or("", String::as_str);
-    let reply =
-        hub.run(Call { operation, input: &input, token: caller.token(), idempotency_key }).await?;
+    let reply = hub
+        .run(Call { operation, input: &input, token: caller.token(&head.uri), idempotency_key })
+        .await?;
 
-    let mut response = respond(Ok(reply.output));
+    let mut response = json(reply.ack);
     if let Some(Followup::Session(token)) = reply.followup {
         response
             .headers_mut()

@@ -9,16 +9,13 @@ use std::sync::LazyLock;
 use agentbean_contracts::{Ack, ErrorCode};
 use axum::{
     Router,
+    body::Body,
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
     routing::{any, get, post},
 };
-use serde::Serialize;
 
-use crate::{
-    Hub,
-    error::{Error, Result},
-};
+use crate::{Hub, error::Error};
 
 pub(crate) fn router(hub: Hub) -> Router {
     Router::new()
@@ -31,13 +28,14 @@ pub(crate) fn router(hub: Hub) -> Router {
 }
 
 async fn health() -> Response {
-    respond(Ok(serde_json::json!({ "version": env!("CARGO_PKG_VERSION") })))
+    let ack = Ack::from(Ok(serde_json::json!({ "version": env!("CARGO_PKG_VERSION") })));
+    json(serde_json::to_string(&ack).unwrap_or_default())
 }
 
 async fn openapi() -> Response {
     static DOCUMENT: LazyLock<String> =
         LazyLock::new(|| agentbean_contracts::openapi().to_string());
-    ([(header::CONTENT_TYPE, "application/json")], DOCUMENT.as_str()).into_response()
+    json(DOCUMENT.as_str())
 }
 
 async fn no_such_route() -> Error {
@@ -47,17 +45,19 @@ async fn no_such_route() -> Error {
     )
 }
 
-/// An `Ack` with its fitting status.
-fn respond<T: Serialize>(result: Result<T>) -> Response {
-    let status = result.as_ref().err().map_or(200, |error| error.0.code.http_status());
-    let status = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    let body = serde_json::to_vec(&Ack::from(result.map_err(|error| error.0))).unwrap_or_default();
-    (status, [(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], body)
+fn json(body: impl Into<Body>) -> Response {
+    ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], body.into())
         .into_response()
+}
+
+fn failed_ack(error: Error) -> String {
+    serde_json::to_string(&Ack::<()>::from(Err(error.0))).unwrap_or_default()
 }
 
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        respond::<()>(Err(self))
+        let status = StatusCode::from_u16(self.0.code.http_status())
+            .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        (status, json(failed_ack(self))).into_response()
     }
 }

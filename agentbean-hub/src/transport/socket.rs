@@ -2,13 +2,13 @@
 
 use std::{pin::pin, time::Duration};
 
-use agentbean_contracts::{CallFrame, ServerFrame, limits::REQUEST_BYTES};
+use agentbean_contracts::{CallFrame, limits::REQUEST_BYTES};
 use axum::{
     extract::{
         State,
         ws::{Message, WebSocket, WebSocketUpgrade, rejection::WebSocketUpgradeRejection},
     },
-    http::HeaderMap,
+    http::{HeaderMap, Uri},
     response::Response,
 };
 use futures_util::{
@@ -20,7 +20,7 @@ use serde_json::value::RawValue;
 use tokio::time::{Instant, interval_at, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::caller::Caller;
+use super::{caller::Caller, failed_ack};
 use crate::{
     Hub,
     auth::TokenHash,
@@ -42,9 +42,10 @@ const READ_BUFFER_BYTES: usize = 4096;
 pub(super) async fn upgrade(
     State(hub): State<Hub>,
     headers: HeaderMap,
+    uri: Uri,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response> {
-    let token = Caller::check(&headers, &hub.database().settings)?.token();
+    let token = Caller::check(&headers, &hub.database().settings)?.token(&uri);
     let credential = hub.database().read(move |cx| cx.authenticate(token)).await?;
     let closing = hub.delivery().closing(credential);
     let upgrade = upgrade.map_err(|rejection| {
@@ -71,13 +72,13 @@ async fn serve(
         let sent = tokio::select! {
             () = &mut closed => break None,
             Some((id, result)) = calls.next() => {
-                let output = Result::map(result, |Reply { output, followup }| {
+                let ack = Result::map(result, |Reply { ack, followup }| {
                     if let Some(Followup::Follow(followed)) = followup {
                         feed = events::feed(hub.clone(), token, followed).boxed();
                     }
-                    output
+                    ack
                 });
-                send(&mut socket, [answer(id, output)]).await
+                send(&mut socket, [answer(id, ack)]).await
             }
             Some(batch) = feed.next() => match batch {
                 Ok(frames) => send(&mut socket, frames.into_iter().map(Message::Text)).await,
@@ -119,9 +120,10 @@ fn start(
     }
 }
 
-fn answer(id: Option<u64>, output: Result<Box<RawValue>>) -> Message {
-    let frame = ServerFrame::Answer { id, ack: output.map_err(|error| error.0).into() };
-    Message::text(serde_json::to_string(&frame).unwrap_or_default())
+/// A `ServerFrame::Answer` around JSON that is already encoded.
+fn answer(id: Option<u64>, ack: Result<String>) -> Message {
+    let (id, ack) = (serde_json::Value::from(id), ack.unwrap_or_else(failed_ack));
+    Message::text(format!(r#"{{"answer":{{"id":{id},"ack":{ack}}}}}"#))
 }
 
 /// Writes frames with one flush, and says whether the peer took them in time.

@@ -2,7 +2,7 @@ use agentbean_contracts::{limits::PROTOCOL_VERSION, *};
 
 use crate::world::*;
 
-fn hello(problems: Vec<ProblemReport>) -> DeviceHello {
+fn hello(checks: Vec<AgentCheck>) -> DeviceHello {
     let mode = PermissionMode::BypassPermissions;
     let modes = vec![ModeInfo { mode, risk: mode.risk() }];
     let runtimes = vec![RuntimeInfo {
@@ -18,7 +18,7 @@ fn hello(problems: Vec<ProblemReport>) -> DeviceHello {
         runtimes,
         suggested_folder: None,
     };
-    DeviceHello { protocol: PROTOCOL_VERSION, facts, problems }
+    DeviceHello { protocol: PROTOCOL_VERSION, facts, checks }
 }
 
 #[tokio::test]
@@ -67,9 +67,10 @@ async fn the_gate_names_what_fails_and_opens_when_it_is_mended() {
     let world = World::new().await;
     world
         .device
-        .call(hello(vec![ProblemReport {
+        .call(hello(vec![AgentCheck {
             agent_id: world.bot.id,
-            problem: AgentProblem::RuntimeMissing,
+            problem: Some(AgentProblem::RuntimeMissing),
+            real_folder: None,
         }]))
         .await
         .unwrap();

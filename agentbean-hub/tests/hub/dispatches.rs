@@ -108,8 +108,6 @@ async fn silence_interrupts_a_run_and_a_late_result_completes_the_same_message()
     let partial = world.answer_to(id).await.unwrap();
     assert_eq!((&*partial.body, partial.run.unwrap().status), ("half ", Interrupted));
     assert_eq!(world.agents().await[0].status, AgentStatus::Offline);
-    assert_eq!(world.sync(&[id]).await, DeviceOrders::default());
-
     world
         .device
         .call(FinishRun { last: stretch(id, 1, "and half"), outcome: RunOutcome::Succeeded })
@@ -120,6 +118,25 @@ async fn silence_interrupts_a_run_and_a_late_result_completes_the_same_message()
         (whole.id, &*whole.body, world.dispatch(id).await.status),
         (partial.id, "half and half", Succeeded)
     );
+}
+
+#[tokio::test]
+async fn a_device_that_comes_back_with_its_run_resumes_it_unless_it_was_retried() {
+    let world = World::new().await;
+    let id = world.running().await;
+    world.sync(&[]).await;
+    assert_eq!(
+        (world.sync(&[id]).await, world.dispatch(id).await.status),
+        (DeviceOrders::default(), Running)
+    );
+    world.call(cancel(id)).await;
+    let [_, answer] = world.history().await.try_into().unwrap();
+    assert_eq!((answer.run.unwrap().status, world.sync(&[id]).await.stop), (Cancelled, vec![id]));
+
+    let id = world.running().await;
+    world.sync(&[]).await;
+    world.call(RetryDispatch { dispatch_id: id }).await;
+    assert_eq!(world.sync(&[id]).await, DeviceOrders { stop: vec![id], ..DeviceOrders::default() });
 }
 
 #[tokio::test]

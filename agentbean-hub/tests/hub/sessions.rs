@@ -76,3 +76,21 @@ async fn a_fresh_session_starts_with_nothing() {
     let job = serve(&world).await;
     assert_eq!((job.session_id, job.context), (None, vec![]));
 }
+
+#[tokio::test]
+async fn neither_a_late_report_nor_a_lost_session_undoes_a_reset() {
+    let world = World::new().await;
+    let dispatch_id = world.running().await;
+    world.call(CancelDispatch { dispatch_id: Some(dispatch_id), channel_id: None }).await;
+    world
+        .call(ResetSession { agent_id: world.bot.id, channel_id: world.channel(), thread_id: None })
+        .await;
+    let last = SaveRun { session_id: Some("old".into()), ..stretch(dispatch_id, 0, "late") };
+    world.device.call(FinishRun { last, outcome: RunOutcome::Cancelled }).await.unwrap();
+    world.say("@bot afresh").await;
+    assert_eq!(serve(&world).await.session_id, None);
+
+    let history =
+        world.device.call(RestartSession { dispatch_id: world.running().await }).await.unwrap();
+    assert_eq!(bodies(&history.context), ["@bot afresh", "an answer"]);
+}

@@ -7,33 +7,54 @@ use serde_json::json;
 
 use crate::world::*;
 
-/// Signs in with a new link, and returns the `Set-Cookie` header and the code.
-async fn sign_in(hub: &TestHub) -> (String, String) {
-    let code = hub.client().call(CreateSignInLink {}).await.unwrap().code;
-    let response =
-        post(hub, "auth:sign-in").body(json!({ "code": code }).to_string()).send().await.unwrap();
-    (response.headers()["set-cookie"].to_str().unwrap().to_owned(), code)
+/// A browser that has signed in with a new link.
+struct Browser {
+    code: String,
+    set_cookie: String,
+    page_key: String,
 }
 
-fn pair(set_cookie: &str) -> &str {
-    set_cookie.split(';').next().unwrap()
-}
+impl Browser {
+    async fn new(hub: &TestHub) -> Self {
+        let code = hub.client().call(CreateSignInLink {}).await.unwrap().code;
+        let response = post(hub, "auth:sign-in")
+            .body(json!({ "code": code }).to_string())
+            .send()
+            .await
+            .unwrap();
+        let set_cookie = response.headers()["set-cookie"].to_str().unwrap().to_owned();
+        let ack: Ack<SignedIn> = serde_json::from_slice(&response.bytes().await.unwrap()).unwrap();
+        Self { code, set_cookie, page_key: ack.data.unwrap().page_key }
+    }
 
-fn token(set_cookie: &str) -> &str {
-    pair(set_cookie).split_once('=').unwrap().1
+    fn cookie(&self) -> &str {
+        self.set_cookie.split(';').next().unwrap()
+    }
+
+    fn token(&self) -> String {
+        [self.cookie().split_once('=').unwrap().1, &self.page_key].concat()
+    }
+
+    fn whoami(&self, hub: &TestHub) -> reqwest::RequestBuilder {
+        post(hub, &format!("auth:whoami?pageKey={}", self.page_key))
+            .header("cookie", format!("other=1; {}", self.cookie()))
+    }
 }
 
 #[tokio::test]
 async fn a_link_works_once_and_leaves_a_cookie_that_scripts_cannot_read() {
     let hub = TestHub::start().await.unwrap();
-    let (cookie, code) = sign_in(&hub).await;
-    assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite=Strict"), "{cookie}");
-    let (_, me) =
-        outcome(post(&hub, "auth:whoami").header("cookie", format!("other=1; {}", pair(&cookie))))
-            .await;
-    assert_eq!(me["data"]["teamId"], json!(hub.admin().team_id));
+    let browser = Browser::new(&hub).await;
+    assert!(
+        browser.set_cookie.contains("HttpOnly") && browser.set_cookie.contains("SameSite=Strict")
+    );
+    assert_eq!(outcome(browser.whoami(&hub)).await.1["data"]["teamId"], json!(hub.admin().team_id));
+    // This is all that a server on another port of the host can learn.
+    for path in ["auth:whoami", "auth:whoami?pageKey="] {
+        assert_eq!(outcome(post(&hub, path).header("cookie", browser.cookie())).await.0, 401);
+    }
 
-    for code in [code.as_str(), &hub.admin().token, token(&cookie)] {
+    for code in [&browser.code, &hub.admin().token, &browser.token()] {
         assert_eq!(
             outcome(post(&hub, "auth:sign-in").body(json!({ "code": code }).to_string())).await.0,
             401
@@ -53,16 +74,13 @@ async fn links_and_sessions_expire() {
 
     let hub =
         TestHub::start_with(|settings| settings.session_lifetime = Duration::ZERO).await.unwrap();
-    assert_eq!(
-        outcome(post(&hub, "auth:whoami").header("cookie", pair(&sign_in(&hub).await.0))).await.0,
-        401
-    );
+    assert_eq!(outcome(Browser::new(&hub).await.whoami(&hub)).await.0, 401);
 }
 
 #[tokio::test]
 async fn signing_out_or_replacing_a_token_closes_its_sockets() {
     let hub = TestHub::start().await.unwrap();
-    let browser = Client::new(hub.url(), token(&sign_in(&hub).await.0)).unwrap();
+    let browser = Client::new(hub.url(), &Browser::new(&hub).await.token()).unwrap();
     let mut sockets =
         [&browser, hub.client()].map(|client| client.connect(hub.admin().team_id, None).1);
     for events in &mut sockets {
@@ -89,8 +107,8 @@ async fn other_sites_and_host_names_are_refused_even_with_a_cookie() {
     })
     .await
     .unwrap();
-    let (cookie, _) = sign_in(&hub).await;
-    let whoami = || post(&hub, "auth:whoami").header("cookie", pair(&cookie));
+    let browser = Browser::new(&hub).await;
+    let whoami = || browser.whoami(&hub);
     assert_eq!(outcome(whoami().header("origin", hub.url())).await.0, 200);
     for origin in ["https://other.example", "http://127.0.0.1:1", "null"] {
         assert_eq!(outcome(whoami().header("origin", origin)).await.0, 403, "{origin}");
@@ -100,15 +118,17 @@ async fn other_sites_and_host_names_are_refused_even_with_a_cookie() {
     assert_eq!(outcome(named("rebound.example")).await.0, 403);
     assert_eq!(outcome(named("hub.example").header("origin", "https://hub.example")).await.0, 200);
 
-    let socket = reqwest::Client::builder()
-        .no_proxy()
-        .build()
-        .unwrap()
-        .get(format!("{}/api/v1/socket", hub.url()));
+    let socket = reqwest::Client::builder().no_proxy().build().unwrap().get(format!(
+        "{}/api/v1/socket?pageKey={}",
+        hub.url(),
+        browser.page_key
+    ));
     assert_eq!(
-        outcome(socket.header("cookie", pair(&cookie)).header("origin", "https://other.example"))
-            .await
-            .0,
+        outcome(
+            socket.header("cookie", browser.cookie()).header("origin", "https://other.example")
+        )
+        .await
+        .0,
         403
     );
 }
@@ -116,7 +136,7 @@ async fn other_sites_and_host_names_are_refused_even_with_a_cookie() {
 #[tokio::test]
 async fn no_secret_is_stored() {
     let hub = TestHub::start().await.unwrap();
-    let (cookie, code) = sign_in(&hub).await;
+    let browser = Browser::new(&hub).await;
     let device = RegisterDevice { team_id: hub.admin().team_id, name: "laptop".into() };
     let device = hub
         .client()
@@ -130,7 +150,9 @@ async fn no_secret_is_stored() {
         .map(|extension| std::fs::read(hub.database().with_extension(extension)).unwrap());
     let stored = String::from_utf8_lossy(&files.concat()).into_owned();
     assert!(stored.contains("laptop"));
-    for secret in [&hub.admin().token, token(&cookie), &code, device["token"].as_str().unwrap()] {
+    for secret in
+        [&hub.admin().token, &browser.page_key, &browser.code, device["token"].as_str().unwrap()]
+    {
         assert!(!stored.contains(secret));
     }
 }

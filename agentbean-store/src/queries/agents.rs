@@ -27,6 +27,8 @@ pub struct AgentRow {
     pub status: AgentStatus,
     /// What its device last reported.
     pub problem: Option<AgentProblem>,
+    /// Its folder as its device resolves it.
+    pub real_folder: Option<String>,
     /// Whether a program set it up, not its owner.
     pub offered: bool,
     /// Whether it is a tombstone, kept so that history has its author.
@@ -34,7 +36,7 @@ pub struct AgentRow {
 }
 
 record!(AgentRow in agents(id) {
-    id, team_id, owner_id, device_id, name, name_key, setup, status, problem, offered, removed,
+    id, team_id, owner_id, device_id, name, name_key, setup, status, problem, real_folder, offered, removed,
 });
 
 impl Tx<'_> {

@@ -13,13 +13,13 @@ pub struct Receipt {
     pub key: String,
     /// A hash of the operation and its input, to notice a key that is used for something else.
     pub request_hash: String,
-    /// The output, as JSON.
-    pub output: String,
+    /// The answer, as JSON.
+    pub ack: String,
     /// When it may be forgotten.
     pub expires_at: Timestamp,
 }
 
-record!(Receipt in receipts(actor, key) { actor, key, request_hash, output, expires_at });
+record!(Receipt in receipts(actor, key) { actor, key, request_hash, ack, expires_at });
 
 impl Tx<'_> {
     /// An actor's receipt for a key.

@@ -30,9 +30,11 @@ pub struct SessionRow {
     pub session_id: Option<String>,
     /// The last message of the conversation that the session has been given.
     pub seen_seq: u64,
+    /// Where a person last asked for a fresh session, or 0. No session is shown what came before.
+    pub reset_seq: u64,
 }
 
-record!(SessionRow in sessions(agent_id, conversation) { agent_id, conversation, session_id, seen_seq });
+record!(SessionRow in sessions(agent_id, conversation) { agent_id, conversation, session_id, seen_seq, reset_seq });
 
 impl Tx<'_> {
     /// Where a run's next stretch starts.

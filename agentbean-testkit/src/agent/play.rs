@@ -233,6 +233,10 @@ impl<'a> Turn<'a> {
         match self.inbox.recv_timeout(patience) {
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Ok(message) if message.get("method").is_none() => Ok(Some(message)),
+            Ok(message) if message["method"] == "session/set_mode" => {
+                wire::respond(&message["id"], Ok(json!({})))?;
+                Ok(None)
+            }
             Ok(message) if message.get("id").is_some() => {
                 wire::respond(&message["id"], Err((-32600, "a turn is running".to_owned())))?;
                 Ok(None)

@@ -5,6 +5,8 @@ test("a link signs in once, and leaves no code behind", async ({ hub, page, brow
   await page.goto(hub.link);
   await expect(page).toHaveURL(chatUrl);
   expect(await page.evaluate(() => document.cookie)).toBe("");
+  const withCookieAlone = await page.request.post(`${hub.url}/api/v1/auth:whoami`);
+  expect(withCookieAlone.status()).toBe(401);
 
   await page.goto(hub.link);
   await expect(page).toHaveURL(chatUrl);

@@ -54,6 +54,20 @@ pub async fn send() {
         http.post(SendMessage::NAME, &json(&varied_message(&mut random, channels[0]))).await
     });
     report("Send, one sender, HTTP", alone.await, "", "");
+
+    let nested = ["@admin\n\n", &"- ".repeat(65_000), &"a\n".repeat(65_000)].concat();
+    for (shape, body) in [
+        ("prose with mentions", "ask @admin about `this`, ".repeat(10_000)),
+        ("lists nested without end", nested),
+    ] {
+        let input = json(&SendMessage::new(channels[0], body));
+        report(
+            &format!("Send 250 KB of {shape}"),
+            Samples::take(20, async || http.post(SendMessage::NAME, &input).await).await,
+            "",
+            "",
+        );
+    }
 }
 
 pub async fn with_a_million_stored() {

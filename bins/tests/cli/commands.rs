@@ -12,9 +12,11 @@ async fn ask_prints_the_answer_and_succeeds_only_if_the_run_does() {
     let machine = Machine::new();
     let _hub = machine.up().await;
     machine.add_scripted_agent("Code Bot", &[]).await;
+    machine.add_scripted_agent("Code Bot hello", &["--reply", "not asked"]).await;
+    assert!(machine.fail(&["ask", "code bot", " "]).await.contains("empty"));
     assert_eq!(
         machine.succeed(&["ask", "@code bot", "hello", "there"]).await,
-        "echo: @Code Bot hello there\n"
+        "echo: @Code Bot  hello there\n"
     );
 
     let failing = script(&[
@@ -136,8 +138,25 @@ async fn token_and_open_give_working_credentials() {
         let code =
             link.trim().strip_prefix(&format!("{}/sign-in#", client.url())).unwrap().to_owned();
         assert_eq!(
-            client.call(SignIn { code }).await.unwrap(),
+            client.call(SignIn { code }).await.unwrap().identity,
             client.call(WhoAmI {}).await.unwrap()
         );
     }
+}
+
+#[tokio::test]
+async fn ask_cancels_its_request_when_its_reader_goes_away() {
+    let machine = Machine::new();
+    let hub = machine.up().await;
+    machine.add_scripted_agent("bot", &[]).await;
+    let endless = script(&[Action::Stream { chunks: u32::MAX, per_second: 100 }]);
+    let mut ask = machine
+        .command(AGENTBEAN, &["ask", "bot", &endless])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    ask.stdout.take().unwrap().read_u8().await.unwrap();
+    assert!(!ask.wait().await.unwrap().success());
+    assert_eq!(hub.history().await.pop().unwrap().run.unwrap().status, DispatchStatus::Cancelled);
 }

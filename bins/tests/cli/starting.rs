@@ -129,3 +129,25 @@ async fn the_home_folder_is_private() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_runtime_added_between_starts_is_offered_and_another_project_is_told_that_it_has_no_agent()
+ {
+    let machine = Machine::new();
+    machine.up().await.kill().await;
+    install(&machine, &["my-agent"]);
+    std::fs::write(
+        machine.home().runtimes_file(),
+        "[[runtime]]\nid = 'mine'\ncommand = ['my-agent']",
+    )
+    .unwrap();
+    let hub = machine.up().await;
+    assert_eq!(hub.agents().await[0].name, "mine");
+    hub.kill().await;
+
+    let mut up = machine.command(AGENTBEAN, &["up", "--port", "0"]);
+    up.current_dir(machine.folder("another"));
+    let mut hub = machine.start(up).await;
+    assert!(hub.output.next_line().await.unwrap().unwrap().ends_with("@mine (in project)"));
+    assert!(hub.output.next_line().await.unwrap().unwrap().contains("agentbean agent add"));
+}

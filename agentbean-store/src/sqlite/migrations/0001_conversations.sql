@@ -60,7 +60,7 @@ CREATE TABLE receipts (
     actor TEXT NOT NULL,
     key TEXT NOT NULL,
     request_hash TEXT NOT NULL,
-    output TEXT NOT NULL,
+    ack TEXT NOT NULL,
     expires_at BIGINT NOT NULL,
     PRIMARY KEY (actor, key)
 );
@@ -76,6 +76,7 @@ CREATE TABLE agents (
     setup TEXT NOT NULL,
     status TEXT NOT NULL,
     problem TEXT,
+    real_folder TEXT,
     offered BIGINT NOT NULL,
     removed BIGINT NOT NULL
 );
@@ -195,6 +196,7 @@ CREATE TABLE sessions (
     conversation TEXT NOT NULL,
     session_id TEXT,
     seen_seq BIGINT NOT NULL,
+    reset_seq BIGINT NOT NULL,
     PRIMARY KEY (agent_id, conversation)
 );
 

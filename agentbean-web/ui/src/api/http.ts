@@ -1,3 +1,4 @@
+import { apiPath } from "./address";
 import { unwrap } from "./errors";
 import type { AckOfAnyValue, Input, OperationName, Output } from "./types";
 
@@ -8,7 +9,7 @@ export async function post<Name extends OperationName>(
   name: Name,
   input: Input<Name>,
 ): Promise<Output<Name>> {
-  const response = await fetch(`/api/v1/${name}`, {
+  const response = await fetch(apiPath(name), {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(input),

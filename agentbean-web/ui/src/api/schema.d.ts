@@ -132,7 +132,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Trades a one-time sign-in code for a session, which is set as an HttpOnly cookie. */
+        /** @description Trades a one-time sign-in code for a session: an HttpOnly cookie, and a key for the page to keep. */
         post: operations["auth:sign-in"];
         delete?: never;
         options?: never;
@@ -831,6 +831,17 @@ export interface components {
             ok: boolean;
         };
         /** @description The answer to every operation. */
+        AckOfSignedIn: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["SignedIn"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
         AckOfSubscription: {
             /** @description The audit record of this call, for operations that write one. */
             auditEventId?: string | null;
@@ -870,6 +881,15 @@ export interface components {
             status: components["schemas"]["AgentStatus"];
             /** @description Its team. */
             teamId: components["schemas"]["TeamId"];
+        };
+        /** @description What a device finds when it looks at an agent's set-up. */
+        AgentCheck: {
+            /** @description The agent. */
+            agentId: components["schemas"]["AgentId"];
+            /** @description Why it cannot be started. */
+            problem?: components["schemas"]["AgentProblem"] | null;
+            /** @description Its folder with links resolved, which shows whether two agents share it. */
+            realFolder?: string | null;
         };
         AgentId: string;
         /** @description Why a connected device cannot start an agent. */
@@ -1087,10 +1107,10 @@ export interface components {
         };
         /** @description Reports what the calling device has, and returns its agents. Sent on connecting and on any change. */
         DeviceHello: {
+            /** @description What it found for each of its agents. */
+            checks: components["schemas"]["AgentCheck"][];
             /** @description What it says of itself. */
             facts: components["schemas"]["DeviceFacts"];
-            /** @description The agents that it cannot start. */
-            problems: components["schemas"]["ProblemReport"][];
             /**
              * Format: uint32
              * @description The version of this protocol that the device speaks.
@@ -1574,13 +1594,6 @@ export interface components {
             /** @description What to do. */
             text: string;
         };
-        /** @description An agent that its device cannot start. */
-        ProblemReport: {
-            /** @description The agent. */
-            agentId: components["schemas"]["AgentId"];
-            /** @description Why. */
-            problem: components["schemas"]["AgentProblem"];
-        };
         /**
          * @description A stretch of a run's steps.
          *
@@ -1818,7 +1831,7 @@ export interface components {
         } | {
             progress: components["schemas"]["Progress"];
         };
-        /** @description Trades a one-time sign-in code for a session, which is set as an HttpOnly cookie. */
+        /** @description Trades a one-time sign-in code for a session: an HttpOnly cookie, and a key for the page to keep. */
         SignIn: {
             /** @description The code of a sign-in link. */
             code: string;
@@ -1834,6 +1847,26 @@ export interface components {
         };
         /** @description Ends the caller's browser session and closes its sockets. */
         SignOut: Record<string, never>;
+        /** @description A new browser session. */
+        SignedIn: {
+            /** @description The caller's name. */
+            name: string;
+            /**
+             * @description Send this as the query parameter `pageKey` of each request. Browsers give a host's cookies to
+             *     all of its ports, so the cookie alone is no credential.
+             */
+            pageKey: string;
+            /** @description The caller's role in it. */
+            role: components["schemas"]["Role"];
+            /** @description The first team that the caller joined. */
+            teamId: components["schemas"]["TeamId"];
+            /** @description That team's name. */
+            teamName: string;
+            /** @description That team's part of a web address. */
+            teamSlug: string;
+            /** @description The caller. */
+            userId: components["schemas"]["UserId"];
+        };
         /** @description Something that an agent said or did during a turn. */
         Step: {
             /** @constant */
@@ -1845,18 +1878,18 @@ export interface components {
             kind: "thought";
             /** @description Markdown. */
             text: string;
-        } | (components["schemas"]["ToolCall"] & {
+        } | ({
             /** @constant */
             kind: "tool";
-        }) | {
+        } & components["schemas"]["ToolCall"]) | {
             /** @description The entries, in order. */
             entries: components["schemas"]["PlanEntry"][];
             /** @constant */
             kind: "plan";
-        } | (components["schemas"]["Usage"] & {
+        } | ({
             /** @constant */
             kind: "usage";
-        });
+        } & components["schemas"]["Usage"]);
         /** @description How far a tool call or a plan's entry has come. */
         StepStatus: "pending" | "in_progress" | "completed" | "failed";
         /** @description Relays steps of one of the calling device's runs to those who are watching. Saves nothing. */
@@ -2019,9 +2052,11 @@ export type AckOfRegisteredDevice = components['schemas']['AckOfRegisteredDevice
 export type AckOfSavedTrace = components['schemas']['AckOfSavedTrace'];
 export type AckOfSentMessage = components['schemas']['AckOfSentMessage'];
 export type AckOfSignInLink = components['schemas']['AckOfSignInLink'];
+export type AckOfSignedIn = components['schemas']['AckOfSignedIn'];
 export type AckOfSubscription = components['schemas']['AckOfSubscription'];
 export type AddChannelAgent = components['schemas']['AddChannelAgent'];
 export type Agent = components['schemas']['Agent'];
+export type AgentCheck = components['schemas']['AgentCheck'];
 export type AgentId = components['schemas']['AgentId'];
 export type AgentProblem = components['schemas']['AgentProblem'];
 export type AgentSetup = components['schemas']['AgentSetup'];
@@ -2092,7 +2127,6 @@ export type PageOfMessage = components['schemas']['PageOfMessage'];
 export type Permission = components['schemas']['Permission'];
 export type PermissionMode = components['schemas']['PermissionMode'];
 export type PlanEntry = components['schemas']['PlanEntry'];
-export type ProblemReport = components['schemas']['ProblemReport'];
 export type Progress = components['schemas']['Progress'];
 export type RecentHistory = components['schemas']['RecentHistory'];
 export type RegisterDevice = components['schemas']['RegisterDevice'];
@@ -2118,6 +2152,7 @@ export type ServerFrame = components['schemas']['ServerFrame'];
 export type SignIn = components['schemas']['SignIn'];
 export type SignInLink = components['schemas']['SignInLink'];
 export type SignOut = components['schemas']['SignOut'];
+export type SignedIn = components['schemas']['SignedIn'];
 export type Step = components['schemas']['Step'];
 export type StepStatus = components['schemas']['StepStatus'];
 export type StreamRun = components['schemas']['StreamRun'];
@@ -2393,7 +2428,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["AckOfIdentity"];
+                    "application/json": components["schemas"]["AckOfSignedIn"];
                 };
             };
             /** @description Refused or failed. */

@@ -1,3 +1,4 @@
+import { apiPath } from "./address";
 import { isRefusal, unwrap } from "./errors";
 import { post } from "./http";
 import { randomKey } from "./keys";
@@ -56,7 +57,7 @@ export class Socket {
 
   open(me: Identity, listener: SocketListener): void {
     const scheme = location.protocol === "https:" ? "wss" : "ws";
-    const socket = new WebSocket(`${scheme}://${location.host}/api/v1/socket`);
+    const socket = new WebSocket(`${scheme}://${location.host}${apiPath("socket")}`);
     const link = { socket, subscribed: false, end: new AbortController() };
     const { signal } = link.end;
     this.#link = link;

@@ -1,5 +1,6 @@
 import { navigate } from "wouter/use-browser-location";
 import { create } from "zustand";
+import { keepPageKey } from "../api/address";
 import { isRefusal, Refusal } from "../api/errors";
 import { post } from "../api/http";
 import type { Identity } from "../api/types";
@@ -26,7 +27,7 @@ export function useMe(): Identity {
 
 async function identify(code: string): Promise<Identity> {
   try {
-    if (code) return await post("auth:sign-in", { code });
+    if (code) keepPageKey((await post("auth:sign-in", { code })).pageKey);
   } catch (error) {
     // A spent link is no obstacle to a browser that still has its session.
     if (!(error instanceof Refusal) || error.code === "unavailable") throw error;

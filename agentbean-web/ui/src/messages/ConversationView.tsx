@@ -49,7 +49,10 @@ export function ConversationView(props: ConversationProps): ReactNode {
     openConversation({ channelId, threadId }).catch((error: unknown) => setError(messageOf(error)));
   }, [shouldLoad, channelId, threadId]);
 
-  const saved = useMemo(() => (conversation ? savedRows(conversation) : []), [conversation]);
+  const saved = useMemo(
+    () => (conversation ? savedRows(conversation, live) : []),
+    [conversation, live],
+  );
   const last = conversation?.messages.at(-1);
   const unsaved = unsavedRows(last, outgoing, live, userId);
   const start: Row[] = conversation?.older ? [] : [{ kind: "intro", key: "intro", content: intro }];

@@ -30,8 +30,9 @@ function placing(item: Written, previous?: Written): { day?: number; continues: 
   return { continues: sameWriter && item.createdAt - previous.createdAt < GROUP_MS };
 }
 
-/** The rows of saved messages. */
-export function savedRows({ messages, older, root }: Conversation): Row[] {
+/** The rows of saved messages, but for the interrupted answer of a run that is live again. */
+export function savedRows({ messages: all, older, root }: Conversation, live: Dispatch[]): Row[] {
+  const messages = all.filter(({ id }) => !live.some(({ answerId }) => answerId === id));
   const rows = messages.map((message, index): Row => {
     const previous = messages[index - 1] ?? (root && { createdAt: root.createdAt });
     const key = message.run?.dispatchId ?? message.id;

@@ -3,12 +3,11 @@
 use std::{
     collections::VecDeque,
     io::{self, IsTerminal, Write},
-    pin::pin,
     process::ExitCode,
 };
 
 use agentbean_bins::stop_requested;
-use agentbean_client::{AnswerEvent, Client};
+use agentbean_client::{Answer, AnswerEvent, Client};
 use agentbean_contracts::*;
 use anyhow::{Result, bail};
 
@@ -39,14 +38,38 @@ pub(crate) async fn run(client: &Client, options: Options) -> Result<ExitCode> {
     let channels = client.all(|paging| ListChannels { team_id, paging }).await?;
     let channel = agent::pick("channel", &options.channel, channels, |channel| &channel.name)?;
 
-    let mut stop = pin!(stop_requested()?);
+    let stop = stop_requested()?;
     let mut answer = client.ask(&agent, channel.id, &text).await?;
-    let mut typed = terminal::typed_lines();
     let mut screen = Screen { mid_line: false, open: VecDeque::new() };
-    let dispatch = loop {
+    let followed = tokio::select! {
+        followed = follow(client, &mut answer, &mut screen) => Some(followed),
+        () = stop => None,
+    };
+    // Whether by Ctrl-C or a closed pipe, nobody is watching any more.
+    if followed
+        .as_ref()
+        .is_none_or(|followed| followed.as_ref().is_err_and(anyhow::Error::is::<io::Error>))
+    {
+        client
+            .call(CancelDispatch { dispatch_id: Some(answer.dispatch_id()), channel_id: None })
+            .await?;
+        screen.note("Cancelled.")?;
+    }
+    let Some(dispatch) = followed.transpose()? else { return Ok(ExitCode::from(INTERRUPTED)) };
+    screen.end_line()?;
+    match (dispatch.status, dispatch.failure) {
+        (DispatchStatus::Succeeded, _) => Ok(ExitCode::SUCCESS),
+        (status, Some(failure)) => bail!("{status}: {}", inert(&failure.to_string())),
+        (status, None) => bail!("the request was {status}"),
+    }
+}
+
+async fn follow(client: &Client, answer: &mut Answer, screen: &mut Screen) -> Result<Dispatch> {
+    let mut typed = terminal::typed_lines();
+    loop {
         tokio::select! {
             event = answer.next() => match event? {
-                AnswerEvent::Ended(dispatch) => break dispatch,
+                AnswerEvent::Ended(dispatch) => return Ok(dispatch),
                 event => screen.show(event)?,
             },
             Some(line) = typed.recv() => {
@@ -56,18 +79,7 @@ pub(crate) async fn run(client: &Client, options: Options) -> Result<ExitCode> {
                     screen.note(&error.to_string())?;
                 }
             }
-            () = &mut stop => {
-                client.call(CancelDispatch { dispatch_id: Some(answer.dispatch_id()), channel_id: None }).await?;
-                screen.note("Cancelled.")?;
-                return Ok(ExitCode::from(INTERRUPTED));
-            }
         }
-    };
-    screen.end_line()?;
-    match (dispatch.status, dispatch.failure) {
-        (DispatchStatus::Succeeded, _) => Ok(ExitCode::SUCCESS),
-        (status, Some(failure)) => bail!("{status}: {}", inert(&failure.to_string())),
-        (status, None) => bail!("the request was {status}"),
     }
 }
 

@@ -1,12 +1,17 @@
 //! `agentbean up`.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::Path,
+};
 
 use agentbean_bins::{HostedHub, HubOptions, sign_in_link, stop_requested};
 use agentbean_client::Home;
 use agentbean_contracts::ListAgents;
 use agentbean_device::{Catalogue, Device, Profile, Settings, offer_runtimes, project_folder};
 use anyhow::Result;
+
+use crate::terminal::inert;
 
 pub(crate) async fn run(home: &Home, options: &HubOptions) -> Result<()> {
     let stop = stop_requested()?;
@@ -17,11 +22,10 @@ pub(crate) async fn run(home: &Home, options: &HubOptions) -> Result<()> {
     let hub = HostedHub::start(home, options).await?;
     let profile =
         Profile::load_or_register(&settings.state_folder, &hub.admin, hub.team_id).await?;
-    offer_runtimes(&hub.admin, &profile, &settings).await?;
-    let in_a_project = settings.suggested_folder.is_some();
-    let mut device = Device::start(&profile, settings)?;
+    let mut device = Device::start(&profile, settings.clone())?;
     device.ready().await?;
-    greet(&hub, in_a_project).await?;
+    offer_runtimes(&hub.admin, &profile, &settings).await?;
+    greet(&hub, settings.suggested_folder.as_deref().map(Path::new)).await?;
 
     let ended = tokio::select! {
         () = stop => device.stop().await,
@@ -31,22 +35,30 @@ pub(crate) async fn run(home: &Home, options: &HubOptions) -> Result<()> {
     Ok(ended?)
 }
 
-async fn greet(hub: &HostedHub, in_a_project: bool) -> Result<()> {
+async fn greet(hub: &HostedHub, project: Option<&Path>) -> Result<()> {
     let agents = hub
         .admin
         .all(|paging| ListAgents { team_id: hub.team_id, channel_id: None, paging })
         .await?;
-    let agents: Vec<_> =
+    let names: Vec<_> =
         agents.iter().map(|agent| format!("@{} (in {})", agent.name, agent.folder_name)).collect();
-    let agents = match agents.join(", ") {
-        list if !list.is_empty() => crate::terminal::inert(&list),
-        _ if in_a_project => "none yet. The page shows how to install one.".to_owned(),
-        _ => "none yet. Start in a project's folder, or add one on the page.".to_owned(),
+    let names = names.join(", ");
+    let summary = match project {
+        None if agents.is_empty() => {
+            "none yet. Start in a project's folder, or add one on the page.".to_owned()
+        }
+        Some(_) if agents.is_empty() => "none yet. The page shows how to install one.".to_owned(),
+        Some(here) if !agents.iter().any(|agent| here.ends_with(&agent.folder_name)) => {
+            format!(
+                "{names}\n           None works in this folder. Add one: agentbean agent add NAME --runtime claude"
+            )
+        }
+        _ => names,
     };
-    let link = sign_in_link(&hub.admin).await?;
+    let (link, summary) = (sign_in_link(&hub.admin).await?, inert(&summary));
     let note = "The link works once; `agentbean open` makes another. Press Ctrl-C to stop.";
     Ok(writeln!(
         io::stdout(),
-        "AgentBean is running.\n\n  Sign in: {link}\n  Agents:  {agents}\n\n{note}"
+        "AgentBean is running.\n\n  Sign in: {link}\n  Agents:  {summary}\n\n{note}"
     )?)
 }
