@@ -129,7 +129,7 @@ impl Tx<'_> {
         bytes: usize,
     ) -> Result<Vec<LoggedEvent>> {
         let filter = "WHERE log = $1 AND seq > $2 ORDER BY seq LIMIT 1000";
-        self.up_to(filter, params![log.into(), cursor], bytes, |event: &LoggedEvent| {
+        self.up_to(&[filter], params![log.into(), cursor], bytes, |event: &LoggedEvent| {
             event.json.len()
         })
     }

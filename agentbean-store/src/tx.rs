@@ -45,15 +45,17 @@ impl<'c> Tx<'c> {
         self.connection.execute(sql, params)
     }
 
-    /// The records that `filter` selects, up to the one that brings their total `size` to `budget`.
+    /// The records that the clauses select, up to the one that brings their total `size` to `budget`.
+    /// Each clause follows a `SELECT` of the record.
     pub(crate) fn up_to<R: Record>(
         &mut self,
-        filter: &'static str,
+        clauses: &[&'static str],
         params: &[Value<'_>],
         budget: usize,
         size: impl Fn(&R) -> usize,
     ) -> Result<Vec<R>> {
-        let sql = [&R::table().select, filter].join(" ");
+        let sql: String =
+            clauses.iter().flat_map(|clause| [&R::table().select, " ", clause, " "]).collect();
         let (mut records, mut spent) = (Vec::new(), 0);
         self.connection.query(&sql, params, &mut |row| {
             let record = R::read(&mut Fields::of(row))?;
@@ -69,7 +71,7 @@ impl<'c> Tx<'c> {
         filter: &'static str,
         params: &[Value<'_>],
     ) -> Result<Vec<R>> {
-        self.up_to(filter, params, usize::MAX, |_| 0)
+        self.up_to(&[filter], params, usize::MAX, |_| 0)
     }
 
     pub(crate) fn one<R: Record>(
@@ -77,7 +79,7 @@ impl<'c> Tx<'c> {
         filter: &'static str,
         params: &[Value<'_>],
     ) -> Result<Option<R>> {
-        Ok(self.up_to(filter, params, 1, |_| 1)?.pop())
+        Ok(self.up_to(&[filter], params, 1, |_| 1)?.pop())
     }
 
     /// The first column of each row.

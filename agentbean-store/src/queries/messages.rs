@@ -65,13 +65,17 @@ impl Tx<'_> {
                 }
             };
         }
-        let (filter, id): (_, &dyn ToColumn) = match &page.scope {
-            Scope::Channel(id) => (ordered!("WHERE channel_id = $1"), id),
-            Scope::Roots(id) => (ordered!("WHERE channel_id = $1 AND thread_id IS NULL"), id),
-            Scope::Thread(id) => (ordered!("WHERE thread_id = $1"), id),
+        let roots =
+            "WHERE channel_id = $1 AND thread_id IS NULL AND seq > $2 AND seq < $3 UNION ALL";
+        let (clauses, id): (&[_], &dyn ToColumn) = match &page.scope {
+            Scope::Channel(id) => {
+                (&[roots, ordered!("WHERE channel_id = $1 AND thread_id IS NOT NULL")], id)
+            }
+            Scope::Roots(id) => (&[ordered!("WHERE channel_id = $1 AND thread_id IS NULL")], id),
+            Scope::Thread(id) => (&[ordered!("WHERE thread_id = $1")], id),
         };
         let size = |message: &Message| message.body.len();
-        self.up_to(filter, params![id, page.after, page.before, page.limit], page.bytes, size)
+        self.up_to(clauses, params![id, page.after, page.before, page.limit], page.bytes, size)
     }
 
     /// The agent whose run last ended in a thread.

@@ -53,7 +53,7 @@ impl Tx<'_> {
     ) -> Result<Vec<Stretch>> {
         let size = |stretch: &Stretch| stretch.steps.iter().map(Step::size).sum();
         self.up_to(
-            "WHERE dispatch_id = $1 AND ends_at > $2 ORDER BY ends_at",
+            &["WHERE dispatch_id = $1 AND ends_at > $2 ORDER BY ends_at"],
             params![dispatch, position],
             bytes,
             size,

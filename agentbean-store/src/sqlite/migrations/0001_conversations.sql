@@ -125,12 +125,13 @@ CREATE TABLE messages (
     created_at BIGINT NOT NULL,
     body TEXT NOT NULL
 );
-CREATE UNIQUE INDEX messages_in_order ON messages (channel_id, seq);
+-- Each index that a message enters is a page that its commit writes, so a root enters few and small
+-- ones. The team's lock keeps `seq`, and a sender's client ids, unique.
 CREATE INDEX messages_at_root ON messages (channel_id, seq) WHERE thread_id IS NULL;
+CREATE INDEX messages_replying ON messages (channel_id, seq) WHERE thread_id IS NOT NULL;
 CREATE INDEX messages_in_thread ON messages (thread_id, seq) WHERE thread_id IS NOT NULL;
 CREATE INDEX messages_answering ON messages (thread_id, seq) WHERE thread_id IS NOT NULL AND run IS NOT NULL;
-CREATE UNIQUE INDEX messages_by_client_id ON messages (channel_id, user_id, client_message_id)
-    WHERE client_message_id IS NOT NULL;
+CREATE INDEX messages_by_client_id ON messages (client_message_id) WHERE client_message_id IS NOT NULL;
 
 CREATE TABLE chains (
     id TEXT NOT NULL PRIMARY KEY,
