@@ -84,10 +84,10 @@ export class Hub {
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  async call(operation, input = {}) {
+  async call(operation, input = {}, token = TOKEN) {
     const response = await fetch(`${this.url}/api/v1/${operation}`, {
       method: "POST",
-      headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" },
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
       body: JSON.stringify(input),
     });
     const { data, error } = await response.json();

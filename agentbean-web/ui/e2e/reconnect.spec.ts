@@ -1,4 +1,5 @@
-import { answers, expect, button, say, script, test } from "./fixtures";
+import { Device } from "./device";
+import { answers, expect, button, openThread, say, script, test } from "./fixtures";
 
 test("what is sent while the hub is down arrives once, in order", async ({ hub, chat }) => {
   await say(chat, script({ say: "Partial" }, "hang"));
@@ -71,4 +72,38 @@ test("when the hub cannot resume the events, the page fetches everything again",
   await links[0].browser.close();
   await expect(chat.getByRole("link", { name: "unheard-of" })).toBeVisible();
   await expect(chat.getByRole("article")).toHaveText([/before$/, /missed$/]);
+});
+
+test("a run whose device comes back is live again, and ends as one answer", async ({
+  hub,
+  chat,
+}) => {
+  const device = await Device.withAgent(hub, "far");
+  await hub.post("@far go");
+  await device.claim();
+  await device.save({ kind: "text", text: "First" });
+  await device.sync([]);
+  const answer = answers(chat.getByRole("log").first(), "far");
+  await expect(answer).toContainText(/First.*The device was lost/);
+  const thread = await openThread(answer);
+  await say(thread, "@echo hello");
+  await expect(answer).toContainText("2 replies");
+
+  await device.save({ kind: "text", text: " second" });
+  await device.sync([device.run]);
+  const root = answers(thread, "far");
+  const expectLive = async () => {
+    await expect(answer).toHaveText([/Working.*First second2 replies$/]);
+    await expect(root).toHaveText([/Working.*First second/]);
+    for (const row of [answer, root]) await expect(button(row, "Stop far")).toBeEnabled();
+    await expect(button(chat, "Retry")).toHaveCount(0);
+  };
+  await expectLive();
+  await chat.reload();
+  await expectLive();
+
+  await device.finish({ kind: "text", text: " third" });
+  await expect(answer).toHaveText([/First second third2 replies$/]);
+  await expect(root).toHaveText([/First second third/]);
+  await expect(chat.locator("[data-state]")).toHaveCount(0);
 });

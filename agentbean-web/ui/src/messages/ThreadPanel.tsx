@@ -6,6 +6,7 @@ import { DrawerToggle } from "../app/DrawerToggle";
 import { placePath } from "../channels/paths";
 import { IconButton } from "../kit/Button";
 import { hasTouchKeyboard, isComposing } from "../kit/keyboard";
+import { RunRow } from "../runs/RunRow";
 import { useTeam } from "../state/store";
 import { ConversationView } from "./ConversationView";
 import { focusComposer } from "./drafts";
@@ -23,6 +24,9 @@ export function ThreadPanel({ channelId, threadId, within }: ThreadPanelProps): 
   const text = useMessageText();
   const [, navigate] = useLocation();
   const root = useTeam((team) => team.conversations[threadId]?.root);
+  const resumed = useTeam((team) =>
+    team.dispatches.find(({ answerId, joinedTo }) => answerId === threadId && !joinedTo),
+  );
   const close = (): void => {
     navigate(placePath({ channelId }));
     if (!hasTouchKeyboard()) focusComposer({ channelId });
@@ -49,7 +53,7 @@ export function ThreadPanel({ channelId, threadId, within }: ThreadPanelProps): 
         intro={
           root && (
             <div className="thread-root">
-              {savedMessage(root)}
+              {resumed ? <RunRow dispatch={resumed} /> : savedMessage(root)}
               <div className="divider">
                 {root.replyCount > 0 ? text.replies(root.replyCount) : text.noReplies}
               </div>

@@ -8,12 +8,14 @@ import type { Dispatch, DispatchId, Message, RunSummary } from "../api/types";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { IconButton } from "../kit/Button";
 import { reportError } from "../kit/toasts";
+import { placeKey } from "../messages/conversations";
 import { useMentionMarks } from "../messages/MentionMark";
 import { MessageActions, MessageBody } from "../messages/MessageRow";
 import { RowFrame } from "../messages/RowFrame";
 import { ThreadLink } from "../messages/ThreadLink";
 import { useName } from "../state/names";
 import { useTeam } from "../state/store";
+import { byId } from "../state/team";
 import { LiveStatus, WaitLine } from "./LiveStatus";
 import { RunEnding } from "./RunEnding";
 import { StepList, StepsToggle } from "./StepList";
@@ -37,6 +39,13 @@ export function RunRow({ dispatch, message, run }: RunRowProps): ReactNode {
   const approvals = useTeam(
     useShallow((team) => team.approvals.filter(({ dispatchId }) => dispatchId === id)),
   );
+  // A run that is live again after an interruption already has an answer, which may have replies.
+  const interrupted = useTeam((team) =>
+    dispatch?.answerId
+      ? byId(team.conversations[placeKey(dispatch)]?.messages ?? [], dispatch.answerId)
+      : undefined,
+  );
+  const answer = message ?? interrupted;
   const started = Boolean(dispatch && dispatch.status !== "queued");
   const unfolded = useUnfolded((all) => all[id] ?? false) || started;
 
@@ -108,7 +117,7 @@ export function RunRow({ dispatch, message, run }: RunRowProps): ReactNode {
         <ApprovalCard key={approval.id} approval={approval} />
       ))}
       {message && <RunEnding run={run} silent={!message.body && !unfolded} />}
-      {message && <ThreadLink root={message} />}
+      {answer && <ThreadLink root={answer} />}
     </RowFrame>
   );
 }
