@@ -62,6 +62,24 @@ test("deep nesting is flattened, and keeps its text", () => {
   expect(drawn).toContain("</em> end");
 });
 
+test.each([
+  ["a sparse table", `${"|a".repeat(250)}\n${"|-".repeat(250)}\n${"a\n".repeat(250)}`],
+  ["endless items", "- a\n".repeat(20_000)],
+  ["endless code blocks", "```\n```\n".repeat(5_000)],
+  ["endless emphasis", "*a* ".repeat(20_000)],
+  ["deep quotes", `${">".repeat(120)} a`],
+  ["deep lists", `${"- ".repeat(60)}a`],
+])("what cannot be drawn quickly and whole stays plain text: %s", (_, awkward) => {
+  const drawn = html(`**before**\n\n${awkward}core\n\nafter`);
+  expect(drawn.match(/<\w/g).length).toBeLessThan(15_000);
+  expect(drawn).toContain("<strong>before</strong>");
+  expect(drawn).toContain("core\n\nafter");
+});
+
+test("a table of a thousand rows is drawn", () => {
+  expect(html(`a|b|c\n-|-|-\n${"1|2|3\n".repeat(1_000)}`).match(/<td/g)).toHaveLength(3_000);
+});
+
 test("only prose is decorated", () => {
   const drawn = html("a `b` [c](https://example.test)\n\n> d\n\n- e", (prose) =>
     prose.toUpperCase(),

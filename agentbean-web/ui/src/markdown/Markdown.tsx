@@ -126,11 +126,13 @@ interface MarkdownProps {
 }
 
 export const Markdown = memo(function Markdown({ source, decorate }: MarkdownProps): ReactNode {
+  const { blocks, rest } = parseBlocks(source);
   return (
     <div className="markdown">
-      {parseBlocks(source).map((block, index) => (
+      {blocks.map((block, index) => (
         <Block key={index} {...block} decorate={decorate} />
       ))}
+      {rest && <p className="plain">{rest}</p>}
     </div>
   );
 });
