@@ -36,4 +36,7 @@ test("the real Claude streams, asks, and writes only when allowed", async ({ hub
   await finished();
   await expect(answer.getByRole("img", { name: "Failed" })).toBeVisible();
   expect(existsSync(rejected)).toBe(false);
+
+  await say(page, `@claude {{write ${allowed} with something else}}`);
+  await expect(approval(page)).toContainText("Creates or overwrites", START);
 });

@@ -1,10 +1,11 @@
 import { Check, CheckCheck, ShieldAlert, X } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { call } from "../api/hub";
 import type { Approval } from "../api/types";
 import { useMe } from "../auth/session";
 import { Button } from "../kit/Button";
 import { Clock } from "../kit/Clock";
+import { commandOf } from "../runs/command";
 import { reveal } from "../runs/reveal";
 import { ToolDetails } from "../runs/ToolStep";
 import { useTeam } from "../state/store";
@@ -16,6 +17,11 @@ const ORDER = Object.keys(ICONS);
 
 /** The next request often appears where the last was, and a double click must not answer it. */
 const ARMING_MS = 400;
+
+/** Nor may a double click answer a card that was already open, and moves under the pointer. */
+function dropRepeatedClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
+}
 
 export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
   const text = useApprovalText();
@@ -29,6 +35,7 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
   }, []);
   const card = useRef<HTMLDivElement>(null);
   const { approverIds, toolCall } = approval;
+  const repeatsCommand = toolCall.title === commandOf(toolCall);
   const options = approval.options.toSorted(
     (a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind),
   );
@@ -50,20 +57,13 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
     <div ref={card} className="approval" role="group" aria-label={text.approval}>
       <div className="approval-head">
         <ShieldAlert />
-        {/* A title that only repeats the command need not be read twice. */}
-        <strong
-          className={
-            toolCall.command && toolCall.title.endsWith(toolCall.command) ? "truncate" : undefined
-          }
-        >
-          {reveal(toolCall.title)}
-        </strong>
+        <strong>{repeatsCommand ? text.runCommand : reveal(toolCall.title)}</strong>
         <small title={text.expiryHint}>
           {text.expiresIn} <Clock until={approval.expiresAt} />
         </small>
       </div>
       <ToolDetails call={toolCall} />
-      <div className="approval-options">
+      <div className="approval-options" onClickCapture={dropRepeatedClick}>
         {approverIds.includes(userId) ? (
           options.map(({ optionId, kind, name }, index) => (
             <Button

@@ -4,6 +4,7 @@ import { defineText } from "../preferences/language";
 export const useApprovalText = defineText(
   {
     approval: "Approval",
+    runCommand: "Run this command",
     needed: "Needs approval",
     waiting: "Waiting for approval",
     count: (count: number) => `${count} waiting for approval`,
@@ -19,6 +20,7 @@ export const useApprovalText = defineText(
   },
   {
     approval: "审批",
+    runCommand: "运行此命令",
     needed: "需要审批",
     waiting: "等待审批",
     count: (count) => `${count} 项等待审批`,

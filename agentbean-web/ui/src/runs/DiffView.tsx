@@ -5,6 +5,8 @@ import { reveal } from "./reveal";
 import { useRunText } from "./text";
 
 const SHOWN_LINES = 24;
+/** Drawing many more lines than this at once would freeze the page. */
+const MORE_LINES = 2_000;
 /** Past this many edits, comparing is slow and the result no easier to read than old and new. */
 const MAX_EDITS = 1_000;
 
@@ -30,14 +32,16 @@ function diffLines({ oldText, newText }: FileDiff): string[] {
 export function DiffView({ diff }: { diff: FileDiff }): ReactNode {
   const text = useRunText();
   const lines = useMemo(() => diffLines(diff), [diff]);
-  const [showAll, setShowAll] = useState(false);
-  const shown = showAll ? lines : lines.slice(0, SHOWN_LINES);
+  const [limit, setLimit] = useState(SHOWN_LINES);
+  const shown = lines.slice(0, limit);
+  const hidden = lines.length - shown.length;
   const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
   return (
     <div className="diff">
       <div className="diff-head">
         <code>{reveal(diff.path)}</code>
-        {diff.oldText == null && <span className="tag">{text.newFile}</span>}
+        {/* Claude and CodeBuddy give no old text even when the file exists. */}
+        {diff.oldText == null && <span className="tag">{text.wholeFile}</span>}
         <span className="added">+{count("+")}</span>
         {diff.oldText != null && <span className="removed">−{count("-")}</span>}
       </div>
@@ -49,14 +53,14 @@ export function DiffView({ diff }: { diff: FileDiff }): ReactNode {
           </div>
         ))}
       </div>
-      {shown.length < lines.length && (
+      {hidden > 0 && (
         <button
           type="button"
           className="diff-more"
           aria-expanded={false}
-          onClick={() => setShowAll(true)}
+          onClick={() => setLimit(limit + MORE_LINES)}
         >
-          {text.moreLines(lines.length - shown.length)}
+          {hidden > MORE_LINES ? text.someMoreLines(hidden) : text.moreLines(hidden)}
         </button>
       )}
     </div>

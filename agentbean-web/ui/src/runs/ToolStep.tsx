@@ -14,6 +14,7 @@ import {
 import type { ReactNode } from "react";
 import type { ToolCall, ToolKind } from "../api/types";
 import { CodeBlock } from "../markdown/CodeBlock";
+import { commandOf } from "./command";
 import { DiffView } from "./DiffView";
 import { Disclosure, StatusIcon } from "./Disclosure";
 import { reveal } from "./reveal";
@@ -46,10 +47,11 @@ export function ToolStep({ call, live }: { call: ToolCall; live: boolean }): Rea
 /** All that is known of a tool call but its title. */
 export function ToolDetails({ call }: { call: ToolCall }): ReactNode {
   const text = useRunText();
+  const command = commandOf(call);
   const paths = call.paths.filter((path) => !call.diffs.some((diff) => diff.path === path));
   return (
     <div className="tool-details">
-      {call.command && <CodeBlock code={reveal(call.command)} language="bash" />}
+      {command && <CodeBlock code={reveal(command)} language="bash" />}
       {call.input && <CodeBlock code={reveal(call.input)} language="json" />}
       {paths.length > 0 && (
         <ul className="paths">
