@@ -79,7 +79,8 @@ words! {
 pub struct FileDiff {
     /// The file.
     pub path: String,
-    /// The text that is replaced. Null for a new file.
+    /// The text that is replaced. Null if the file is new, or is overwritten and the agent does
+    /// not say what it held.
     pub old_text: Option<String>,
     /// The text that replaces it.
     pub new_text: String,

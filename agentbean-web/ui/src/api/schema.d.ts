@@ -1290,7 +1290,10 @@ export interface components {
         FileDiff: {
             /** @description The text that replaces it. */
             newText: string;
-            /** @description The text that is replaced. Null for a new file. */
+            /**
+             * @description The text that is replaced. Null if the file is new, or is overwritten and the agent does
+             *     not say what it held.
+             */
             oldText?: string | null;
             /** @description The file. */
             path: string;
