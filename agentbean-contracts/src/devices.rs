@@ -150,7 +150,7 @@ pub struct SyncDevice {
     pub runs: Vec<DispatchId>,
     /// Approvals whose answer it waits for.
     pub approvals: Vec<ApprovalId>,
-    /// Whether it is shutting down, and so takes no more work.
+    /// Whether it is shutting down. Its agents go offline, and their runs are `interrupted`.
     #[serde(default)]
     pub leaving: bool,
 }

@@ -125,10 +125,9 @@ impl Daemon {
         let result = leaving.run_until_cancelled(self.serve()).await.unwrap_or(Ok(()));
         leaving.cancel();
         let _ = timeout(WIND_DOWN, self.wind_down()).await;
-        let runs = self.runs.values().map(|&(id, _)| id).collect();
         let _ = timeout(
             FAREWELL,
-            self.runner.hub.call(SyncDevice { runs, approvals: Vec::new(), leaving: true }),
+            self.runner.hub.call(SyncDevice { leaving: true, ..SyncDevice::default() }),
         )
         .await;
         result

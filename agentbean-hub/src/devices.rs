@@ -85,7 +85,10 @@ impl Handler for SyncDevice {
                 "items",
             ));
         }
-        note_presence(cx, row, !self.leaving)?;
+        if self.leaving {
+            return lose(cx, row).map(|()| DeviceOrders::default());
+        }
+        note_presence(cx, row, true)?;
         interrupt_turns(cx, device, &self.runs)?;
 
         let mut orders = DeviceOrders::default();
@@ -135,7 +138,7 @@ fn is_wanted(cx: &mut Context<'_, '_>, run: &DispatchRow) -> Result<bool> {
     })
 }
 
-/// Takes a device that has gone silent offline, with its agents and their runs.
+/// Takes a device that has left or gone silent offline, with its agents and their runs.
 pub(crate) fn lose(cx: &mut Context<'_, '_>, row: DeviceRow) -> Result<()> {
     let device = row.device.id;
     note_presence(cx, row, false)?;

@@ -53,6 +53,18 @@ async fn an_offline_agents_request_waits_with_the_reason_and_survives_a_restart(
 }
 
 #[tokio::test]
+async fn a_device_that_leaves_has_no_running_turn() {
+    let world = World::new().await;
+    let id = world.running().await;
+    world
+        .device
+        .call(SyncDevice { runs: vec![id], approvals: Vec::new(), leaving: true })
+        .await
+        .unwrap();
+    assert_eq!(world.dispatch(id).await.status, Interrupted);
+}
+
+#[tokio::test]
 async fn a_request_that_waits_too_long_expires_and_says_so() {
     let world = World::with(|settings| settings.queue_lifetime = Duration::ZERO).await;
     let notice = world.answer_to(world.say("@bot never").await.dispatch_ids[0]).await.unwrap();

@@ -1930,7 +1930,7 @@ export interface components {
             /** @description Approvals whose answer it waits for. */
             approvals: components["schemas"]["ApprovalId"][];
             /**
-             * @description Whether it is shutting down, and so takes no more work.
+             * @description Whether it is shutting down. Its agents go offline, and their runs are `interrupted`.
              * @default false
              */
             leaving?: boolean;

@@ -45,6 +45,7 @@ pub(crate) async fn run(client: &Client, options: Options) -> Result<ExitCode> {
         followed = follow(client, &mut answer, &mut screen) => Some(followed),
         () = stop => None,
     };
+    let line_ended = screen.end_line();
     // Whether by Ctrl-C or a closed pipe, nobody is watching any more.
     if followed
         .as_ref()
@@ -56,7 +57,7 @@ pub(crate) async fn run(client: &Client, options: Options) -> Result<ExitCode> {
         screen.note("Cancelled.")?;
     }
     let Some(dispatch) = followed.transpose()? else { return Ok(ExitCode::from(INTERRUPTED)) };
-    screen.end_line()?;
+    line_ended?;
     match (dispatch.status, dispatch.failure) {
         (DispatchStatus::Succeeded, _) => Ok(ExitCode::SUCCESS),
         (status, Some(failure)) => bail!("{status}: {}", inert(&failure.to_string())),
@@ -142,7 +143,7 @@ impl Screen {
         writeln!(io::stderr(), "{gap}{}", inert(text))
     }
 
-    fn end_line(&self) -> io::Result<()> {
-        if self.mid_line { writeln!(io::stdout()) } else { Ok(()) }
+    fn end_line(&mut self) -> io::Result<()> {
+        if std::mem::take(&mut self.mid_line) { writeln!(io::stdout()) } else { Ok(()) }
     }
 }
