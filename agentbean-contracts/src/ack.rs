@@ -19,9 +19,11 @@ words! {
         Conflict = "conflict",
         /// The input is past a stated limit.
         TooLarge = "too_large",
+        /// The caller has sent too much too fast, or its recipient has too much unread. Retry later.
+        RateLimited = "rate_limited",
         /// The device speaks a protocol version that the hub does not.
         Incompatible = "incompatible",
-        /// Storage is unavailable. Nothing was acknowledged; retry with the same key.
+        /// Storage, or the device that shares a folder, is unavailable. Nothing was acknowledged; retry with the same key.
         Unavailable = "unavailable",
         /// A fault in the hub.
         Internal = "internal",
@@ -38,6 +40,7 @@ impl ErrorCode {
             Self::NotFound | Self::UnknownOperation => 404,
             Self::Conflict => 409,
             Self::TooLarge => 413,
+            Self::RateLimited => 429,
             Self::Internal => 500,
             Self::Unavailable => 503,
         }
@@ -53,12 +56,21 @@ pub struct ApiError {
     pub code: ErrorCode,
     /// What went wrong and how to fix it.
     pub message: String,
+    /// A finer stable code, where the gateway has one, such as `access.not_granted`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 impl ApiError {
     /// An error with this code and message.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), reason: None }
+    }
+
+    /// The same error with a finer code.
+    #[must_use]
+    pub fn because(self, reason: impl Into<String>) -> Self {
+        Self { reason: Some(reason.into()), ..self }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Agents, and how much they may do without asking.
 
-use crate::{AgentId, ChannelId, DeviceId, MessageId, Paging, TeamId, UserId, wire::apply};
+use crate::{
+    AccessLevel, AgentId, ChannelId, DeviceId, MessageId, Paging, TeamId, UserId, wire::apply,
+};
 
 words! {
     /// How an agent's requests to act are answered.
@@ -89,7 +91,7 @@ words! {
         Online = "online",
         /// It is running a turn.
         Busy = "busy",
-        /// Its device is not connected.
+        /// Its device is not connected, or a paired agent has not called lately.
         Offline = "offline",
         /// Its device reports a problem.
         Error = "error",
@@ -115,16 +117,18 @@ pub struct Agent {
     pub team_id: TeamId,
     /// The name that mentions it.
     pub name: String,
-    /// The owner of its device, who may invoke it and answers its approvals.
+    /// The owner of its device, who may invoke it and answers its approvals; or who paired it.
     pub owner_id: UserId,
-    /// The device that runs it.
-    pub device_id: DeviceId,
-    /// Its runtime's id. Null for a custom command.
+    /// The device that runs it. Null for a paired agent.
+    pub device_id: Option<DeviceId>,
+    /// Its runtime's id. Null for a custom command or a paired agent.
     pub runtime: Option<String>,
-    /// The last part of its working folder's path.
-    pub folder_name: String,
-    /// How its requests are answered.
-    pub mode: PermissionMode,
+    /// The last part of its working folder's path. Null for a paired agent.
+    pub folder_name: Option<String>,
+    /// How its requests are answered. Null for a paired agent.
+    pub mode: Option<PermissionMode>,
+    /// What it may read of shared projects. Null unless it is paired.
+    pub level: Option<AccessLevel>,
     /// Whether it can take work.
     pub status: AgentStatus,
     /// The reason for the status `error`.

@@ -1,8 +1,8 @@
 //! Approvals: an agent's request, waiting on a person.
 
 use crate::{
-    AgentId, ApprovalId, ChannelId, DispatchId, Paging, TeamId, Timestamp, ToolCall, UserId,
-    wire::apply,
+    AccessWish, AgentId, ApprovalId, ChannelId, DispatchId, Paging, TeamId, Timestamp, ToolCall,
+    UserId, wire::apply,
 };
 
 words! {
@@ -48,7 +48,7 @@ words! {
         Rejected = "rejected",
         /// Nobody answered in time, so it was rejected.
         Expired = "expired",
-        /// Its run ended first.
+        /// Its run ended first, or its agent or project lost access.
         Closed = "closed",
     }
 }
@@ -58,11 +58,13 @@ words! {
 pub struct Approval {
     /// The approval.
     pub id: ApprovalId,
-    /// The run that waits for it.
-    pub dispatch_id: DispatchId,
+    /// The run that waits for it. Null for a request to read a project.
+    pub dispatch_id: Option<DispatchId>,
+    /// What a paired agent asks to read. Null for a run's request.
+    pub access: Option<AccessWish>,
     /// The agent that asks.
     pub agent_id: AgentId,
-    /// The run's channel.
+    /// The run's channel, or the direct conversation of a paired agent and the project's owner.
     pub channel_id: ChannelId,
     /// What the agent wants to do.
     pub tool_call: ToolCall,

@@ -13,13 +13,35 @@ pub struct Channel {
     pub name: String,
     /// Whether only its listed people can see it.
     pub private: bool,
+    /// Its two ends, if it is a direct conversation. Its name then holds theirs.
+    pub direct: Option<DirectEnds>,
     /// Who created it.
     pub created_by: UserId,
     /// When.
     pub created_at: Timestamp,
 }
 
-/// Lists the channels that the caller can see, oldest first.
+/// The two ends of a direct conversation.
+#[apply(record)]
+pub struct DirectEnds {
+    /// The people among them.
+    pub user_ids: Vec<UserId>,
+    /// The agents among them.
+    pub agent_ids: Vec<AgentId>,
+}
+
+/// Gets the caller's direct conversation with a person or an agent, starting it if need be.
+#[apply(record)]
+pub struct OpenDm {
+    /// The team.
+    pub team_id: TeamId,
+    /// The person. Give this or `agentId`.
+    pub user_id: Option<UserId>,
+    /// The agent.
+    pub agent_id: Option<AgentId>,
+}
+
+/// Lists the channels and direct conversations that the caller can see, oldest first.
 #[apply(record)]
 pub struct ListChannels {
     /// The team.

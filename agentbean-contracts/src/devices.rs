@@ -2,7 +2,7 @@
 
 use crate::{
     AgentId, AgentProblem, AgentSetup, ApprovalId, DeviceId, DispatchId, Job, Paging,
-    PermissionMode, Risk, TeamId, UserId, wire::apply,
+    PermissionMode, Risk, TeamId, Timestamp, UserId, wire::apply,
 };
 
 /// A computer that runs agents, as its owner sees it.
@@ -95,8 +95,35 @@ pub struct RegisterDevice {
 pub struct RegisteredDevice {
     /// The device.
     pub id: DeviceId,
+    /// Its team.
+    pub team_id: TeamId,
     /// Its bearer token, shown only here.
     pub token: String,
+}
+
+/// Makes a code with which one device can join the team as the caller's.
+#[apply(record)]
+pub struct CreateDeviceInvite {
+    /// The team.
+    pub team_id: TeamId,
+}
+
+/// A code that works once.
+#[apply(record)]
+pub struct DeviceInvite {
+    /// What `agentbean device connect` takes as `--invite-code`.
+    pub code: String,
+    /// When it stops working.
+    pub expires_at: Timestamp,
+}
+
+/// Trades an invite for a device's credential.
+#[apply(record)]
+pub struct RedeemDeviceInvite {
+    /// The invite's code.
+    pub code: String,
+    /// A name for the device.
+    pub name: String,
 }
 
 /// Reports what the calling device has, and returns its agents. Sent on connecting and on any change.

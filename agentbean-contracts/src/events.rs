@@ -1,8 +1,8 @@
 //! The event log, and the frames of the WebSocket at `/api/v1/socket`.
 
 use crate::{
-    Ack, Agent, AgentId, Approval, Channel, ChannelId, CredentialId, Device, Dispatch, Member,
-    Message, MessageId, Progress, TeamId, wire::apply,
+    Ack, Agent, AgentId, Approval, Channel, ChannelId, CredentialId, Device, Dispatch, GatewayPart,
+    Member, Message, MessageId, Progress, ReadOrder, TeamId, wire::apply,
 };
 
 /// Something that changed. An event carries the whole new value, so applying it twice is harmless.
@@ -69,6 +69,13 @@ pub enum Event {
         /// The device.
         device: Device,
     },
+    /// One of the gateway's lists changed. Who may see what differs by reader, so fetch it again.
+    GatewayChanged {
+        /// Which.
+        part: GatewayPart,
+    },
+    /// For the hub's own processes: a paired agent's wait has something to look at.
+    AgentWoken,
     /// For a device: `device:sync` has something for it.
     DeviceWoken {
         /// Whether its agents changed, which `device:hello` returns.
@@ -132,4 +139,6 @@ pub enum ServerFrame<Output> {
     },
     /// Live steps of a run. These are not in the log and can be missed; `dispatch:trace` fills gaps.
     Progress(Progress),
+    /// For a device: a read of a folder that it shares. One that is missed fails for its caller.
+    Read(ReadOrder),
 }

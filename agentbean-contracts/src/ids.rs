@@ -147,18 +147,28 @@ ids! {
     AgentId = "agt_";
     /// Identifies an approval.
     ApprovalId = "apr_";
+    /// Identifies a record of the audit log.
+    AuditId = "aud_";
     /// Identifies a chain of dispatches that began with one person's message.
     ChainId = "cha_";
     /// Identifies a channel.
     ChannelId = "chn_";
+    /// Identifies a paired client.
+    ClientId = "cli_";
     /// Identifies a session, token or sign-in link, without revealing it.
     CredentialId = "crd_";
     /// Identifies a device.
     DeviceId = "dev_";
     /// Identifies a dispatch.
     DispatchId = "dsp_";
+    /// Identifies a grant.
+    GrantId = "grt_";
     /// Identifies a message.
     MessageId = "msg_";
+    /// Identifies a shared folder.
+    ProjectId = "prj_";
+    /// Identifies a read that a device is carrying out.
+    ReadId = "red_";
     /// Identifies a team.
     TeamId = "tem_";
     /// Identifies a person.

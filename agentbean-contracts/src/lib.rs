@@ -24,37 +24,49 @@
 #[macro_use]
 mod wire;
 
+mod access;
 mod ack;
 mod agents;
 mod approvals;
+mod audit;
 mod auth;
 mod channels;
 mod devices;
 mod dispatches;
 mod events;
+mod gateway;
 mod ids;
 pub mod limits;
 mod messages;
 #[cfg(feature = "schema")]
 mod openapi;
 mod operations;
+mod pairings;
+mod peers;
+mod projects;
 mod runs;
 mod time;
 mod trace;
 
+pub use access::*;
 pub use ack::*;
 pub use agents::*;
 pub use approvals::*;
+pub use audit::*;
 pub use auth::*;
 pub use channels::*;
 pub use devices::*;
 pub use dispatches::*;
 pub use events::*;
+pub use gateway::*;
 pub use ids::*;
 pub use messages::*;
 #[cfg(feature = "schema")]
 pub use openapi::openapi;
 pub use operations::*;
+pub use pairings::*;
+pub use peers::*;
+pub use projects::*;
 pub use runs::*;
 pub use time::Timestamp;
 pub use trace::{AnswerText, Trace};

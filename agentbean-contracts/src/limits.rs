@@ -30,3 +30,21 @@ pub const RUN_BYTES: usize = 64 * 1024 * 1024;
 
 /// Agents on one device.
 pub const AGENTS_PER_DEVICE: usize = 256;
+
+/// Bytes in a paired agent's message.
+pub const PEER_MESSAGE_BYTES: usize = 32 * 1024;
+
+/// Seconds that a paired agent can wait for a message in one call. Hosts abandon longer calls.
+pub const WAIT_SECONDS: u32 = 25;
+
+/// Bytes in the reason of a request for access.
+pub const REASON_BYTES: usize = 1024;
+
+/// Bytes of a file that one read can be asked for.
+pub const READ_BYTES: u32 = 256 * 1024;
+
+/// Minutes that a grant can last.
+pub const GRANT_MINUTES: u32 = 24 * 60;
+
+/// Folders that one team shares.
+pub const PROJECTS_PER_TEAM: usize = 100;

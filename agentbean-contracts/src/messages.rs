@@ -57,7 +57,7 @@ words! {
     pub enum MentionOutcome {
         /// The agent was given the message.
         Dispatched = "dispatched",
-        /// A person was mentioned.
+        /// A person was mentioned, or a paired agent, which finds the message when it next looks.
         Notified = "notified",
         /// Nobody has this name.
         Unknown = "unknown",
@@ -67,7 +67,7 @@ words! {
         NotAllowed = "not_allowed",
         /// The loop breaker holds the request until a person lets the chain go on.
         Held = "held",
-        /// Nothing follows: an agent named itself, or its answer is incomplete.
+        /// Nothing follows: an agent named itself or a paired agent, or its answer is incomplete.
         Ignored = "ignored",
     }
 }

@@ -32,6 +32,8 @@ pub fn openapi() -> Value {
             "securitySchemes": {
                 "person": { "type": "http", "scheme": "bearer", "description": "An API token." },
                 "device": { "type": "http", "scheme": "bearer", "description": "A device's token." },
+                "clientId": { "type": "apiKey", "in": "header", "name": "X-AgentBridge-Client-Id" },
+                "clientSecret": { "type": "http", "scheme": "bearer", "description": "A paired client's secret." },
             },
         },
     })
@@ -42,6 +44,7 @@ fn path<O: Operation<Output: JsonSchema> + JsonSchema>(schemas: &mut SchemaGener
     let content = |schema| json!({ "application/json": { "schema": schema } });
     let security = match O::CALLER {
         Caller::Anyone => json!([]),
+        Caller::Paired => json!([{ "clientId": [], "clientSecret": [] }]),
         Caller::Person => json!([{ "person": [] }]),
         Caller::Device => json!([{ "device": [] }]),
         Caller::PersonOrDevice => json!([{ "person": [] }, { "device": [] }]),

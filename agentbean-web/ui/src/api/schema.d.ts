@@ -4,6 +4,91 @@
  */
 
 export interface paths {
+    "/api/v1/access:approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Approves an open request, for one use unless `minutes` is given. */
+        post: operations["access:approve"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/access:deny": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Denies an open request. */
+        post: operations["access:deny"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/access:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lists the requests for the caller's projects, newest first. */
+        post: operations["access:list"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/access:request": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Asks a project's owner for leave to read. While the same request is open, that one is returned. */
+        post: operations["access:request"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/access:set-level": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Sets a paired agent's level. `chat_only` also ends its grants and open requests. */
+        post: operations["access:set-level"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/agent:create": {
         parameters: {
             query?: never;
@@ -100,6 +185,27 @@ export interface paths {
         put?: never;
         /** @description Opens an approval for one of the calling device's runs. `device:sync` brings the answer. */
         post: operations["approval:request"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Lists audit records, newest first: all for a manager, else those about the caller's projects.
+         *
+         *     A page looks at 20,000 records at most, so with a filter it can be empty and still have a cursor.
+         */
+        post: operations["audit:list"];
         delete?: never;
         options?: never;
         head?: never;
@@ -251,8 +357,42 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Lists the channels that the caller can see, oldest first. */
+        /** @description Lists the channels and direct conversations that the caller can see, oldest first. */
         post: operations["channel:list"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/device-invite:create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Makes a code with which one device can join the team as the caller's. */
+        post: operations["device-invite:create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/device-invite:redeem": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Trades an invite for a device's credential. */
+        post: operations["device-invite:redeem"];
         delete?: never;
         options?: never;
         head?: never;
@@ -417,6 +557,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/dm:open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Gets the caller's direct conversation with a person or an agent, starting it if need be. */
+        post: operations["dm:open"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/event:subscribe": {
         parameters: {
             query?: never;
@@ -428,6 +585,128 @@ export interface paths {
         put?: never;
         /** @description Starts a team's events on this WebSocket, replacing any earlier subscription. */
         post: operations["event:subscribe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway:continue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lets two paired agents that the loop breaker stopped go on, with a new allowance. */
+        post: operations["gateway:continue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway:disconnect": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description The emergency disconnect: ends every grant, request and wait, drops every paired agent to
+         *     `chat_only`, and refuses their calls until `gateway:resume`.
+         */
+        post: operations["gateway:disconnect"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway:messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lists the messages to and from a team's paired agents, newest first. */
+        post: operations["gateway:messages"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway:resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lifts the emergency disconnect. Agents stay at `chat_only`. */
+        post: operations["gateway:resume"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gateway:status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Gets the state of a team's gateway. */
+        post: operations["gateway:status"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/grant:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lists grants, newest first: all of the team's for a manager, else those on the caller's projects. */
+        post: operations["grant:list"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/grant:revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Takes a grant back. Once this has answered, no read succeeds on it. */
+        post: operations["grant:revoke"];
         delete?: never;
         options?: never;
         head?: never;
@@ -479,6 +758,332 @@ export interface paths {
         put?: never;
         /** @description Saves a message and dispatches the agents that it addresses. */
         post: operations["message:send"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pairing:create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Pairs a client as a new agent at `chat_only`, or again as the revoked agent of this name. */
+        post: operations["pairing:create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pairing:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lists a team's paired identities, oldest first. */
+        post: operations["pairing:list"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pairing:revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Ends an identity's secret, grants and open requests, and drops it to `chat_only`. */
+        post: operations["pairing:revoke"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pairing:rotate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Replaces an identity's secret. The old one stops at once; the level and grants stay. */
+        post: operations["pairing:rotate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/peer:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lists those whom a paired agent can message: the other paired agents, then the team's people. */
+        post: operations["peer:list"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/peer:messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Gets the calling agent's messages, oldest first. */
+        post: operations["peer:messages"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/peer:permissions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Tells a paired agent what it may read. */
+        post: operations["peer:permissions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/peer:register": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Tells a paired agent who it is. Its credential alone decides that. */
+        post: operations["peer:register"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/peer:send": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Sends a direct message to a paired agent or a person. */
+        post: operations["peer:send"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/peer:wait": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description As `peer:messages`, but waits until there is a message or a request is decided. One at a time. */
+        post: operations["peer:wait"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project:answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Returns the outcome of a read that the calling device was given. A late one is dropped. */
+        post: operations["project:answer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project:git-diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lists the tracked paths that differ from the last commit. It shows no content. */
+        post: operations["project:git-diff"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project:git-status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lists what is staged, changed or untracked in a project. */
+        post: operations["project:git-status"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lists a team's shared folders, oldest first. A device sees only its own. */
+        post: operations["project:list"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project:list-files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lists a folder of a project, sorted by name. */
+        post: operations["project:list-files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project:read-file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Reads a text file of a project. */
+        post: operations["project:read-file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project:search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Finds the lines that hold a text, in the files that `.gitignore` does not name. */
+        post: operations["project:search"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project:share": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * @description Shares a folder of one of the caller's devices, or of the calling device, which must be online.
+         *     Sharing it again changes only its name.
+         */
+        post: operations["project:share"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/project:unshare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Stops sharing a folder. Its grants and open requests end. */
+        post: operations["project:unshare"];
         delete?: never;
         options?: never;
         head?: never;
@@ -577,6 +1182,57 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** @description What a paired agent may do. */
+        AccessLevel: "chat_only" | "ask_before_read" | "trusted_read";
+        /** @description A request to read. It is also an approval, with the same id. */
+        AccessRequest: {
+            /** @description The agent that asks. */
+            agentId: components["schemas"]["AgentId"];
+            /** @description Its name. */
+            agentName: string;
+            /** @description When it is rejected if still open. */
+            expiresAt: components["schemas"]["Timestamp"];
+            /** @description The request. */
+            id: components["schemas"]["ApprovalId"];
+            /** @description The file or folder. Empty for the whole project. */
+            path: string;
+            /** @description The project. */
+            projectId: components["schemas"]["ProjectId"];
+            /** @description Its name at the time. */
+            projectName: string;
+            /** @description Why, in the agent's own words. */
+            reason: string;
+            /** @description How much of it. */
+            scope: components["schemas"]["AccessScope"];
+            /** @description Where it is in its life. */
+            status: components["schemas"]["ApprovalStatus"];
+        };
+        /** @description How much a request or a grant covers. */
+        AccessScope: "file" | "directory" | "project";
+        /** @description What a paired agent asks to read, and why. */
+        AccessWish: {
+            /** @description The file or folder. Empty for the whole project. */
+            path: string;
+            /** @description The project. */
+            projectId: components["schemas"]["ProjectId"];
+            /** @description Its name at the time. */
+            projectName: string;
+            /** @description Why, in the agent's own words. */
+            reason: string;
+            /** @description How much of it. */
+            scope: components["schemas"]["AccessScope"];
+        };
+        /** @description The answer to every operation. */
+        AckOfAccessRequest: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["AccessRequest"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
         /** @description The answer to every operation. */
         AckOfAgent: {
             /** @description The audit record of this call, for operations that write one. */
@@ -633,6 +1289,17 @@ export interface components {
             ok: boolean;
         };
         /** @description The answer to every operation. */
+        AckOfDeviceInvite: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["DeviceInvite"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
         AckOfDeviceOrders: {
             /** @description The audit record of this call, for operations that write one. */
             auditEventId?: string | null;
@@ -677,6 +1344,50 @@ export interface components {
             ok: boolean;
         };
         /** @description The answer to every operation. */
+        AckOfFileText: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["FileText"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfGateway: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["Gateway"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfGitStatus: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["GitStatus"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfGrant: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["Grant"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
         AckOfIdentity: {
             /** @description The audit record of this call, for operations that write one. */
             auditEventId?: string | null;
@@ -688,11 +1399,33 @@ export interface components {
             ok: boolean;
         };
         /** @description The answer to every operation. */
+        AckOfInbox: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["Inbox"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
         AckOfMessage: {
             /** @description The audit record of this call, for operations that write one. */
             auditEventId?: string | null;
             /** @description The output, if it did. */
             data?: components["schemas"]["Message"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPageOfAccessRequest: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PageOfAccessRequest"] | null;
             /** @description The reason, if it did not. */
             error?: components["schemas"]["ApiError"] | null;
             /** @description Whether the operation succeeded. */
@@ -715,6 +1448,17 @@ export interface components {
             auditEventId?: string | null;
             /** @description The output, if it did. */
             data?: components["schemas"]["PageOfApproval"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPageOfAuditEvent: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PageOfAuditEvent"] | null;
             /** @description The reason, if it did not. */
             error?: components["schemas"]["ApiError"] | null;
             /** @description Whether the operation succeeded. */
@@ -754,6 +1498,50 @@ export interface components {
             ok: boolean;
         };
         /** @description The answer to every operation. */
+        AckOfPageOfFileEntry: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PageOfFileEntry"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPageOfGitChange: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PageOfGitChange"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPageOfGrant: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PageOfGrant"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPageOfLineMatch: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PageOfLineMatch"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
         AckOfPageOfMember: {
             /** @description The audit record of this call, for operations that write one. */
             auditEventId?: string | null;
@@ -770,6 +1558,116 @@ export interface components {
             auditEventId?: string | null;
             /** @description The output, if it did. */
             data?: components["schemas"]["PageOfMessage"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPageOfPairing: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PageOfPairing"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPageOfPeer: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PageOfPeer"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPageOfPeerMessage: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PageOfPeerMessage"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPageOfProject: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PageOfProject"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPairing: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["Pairing"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPairingSecret: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PairingSecret"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPeerPermissions: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PeerPermissions"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPeerReceipt: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PeerReceipt"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfPeerStatus: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["PeerStatus"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfProject: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["Project"] | null;
             /** @description The reason, if it did not. */
             error?: components["schemas"]["ApiError"] | null;
             /** @description Whether the operation succeeded. */
@@ -861,21 +1759,23 @@ export interface components {
         };
         /** @description An agent, as its team sees it. */
         Agent: {
-            /** @description The device that runs it. */
-            deviceId: components["schemas"]["DeviceId"];
-            /** @description The last part of its working folder's path. */
-            folderName: string;
+            /** @description The device that runs it. Null for a paired agent. */
+            deviceId?: components["schemas"]["DeviceId"] | null;
+            /** @description The last part of its working folder's path. Null for a paired agent. */
+            folderName?: string | null;
             /** @description The agent. */
             id: components["schemas"]["AgentId"];
-            /** @description How its requests are answered. */
-            mode: components["schemas"]["PermissionMode"];
+            /** @description What it may read of shared projects. Null unless it is paired. */
+            level?: components["schemas"]["AccessLevel"] | null;
+            /** @description How its requests are answered. Null for a paired agent. */
+            mode?: components["schemas"]["PermissionMode"] | null;
             /** @description The name that mentions it. */
             name: string;
-            /** @description The owner of its device, who may invoke it and answers its approvals. */
+            /** @description The owner of its device, who may invoke it and answers its approvals; or who paired it. */
             ownerId: components["schemas"]["UserId"];
             /** @description The reason for the status `error`. */
             problem?: components["schemas"]["AgentProblem"] | null;
-            /** @description Its runtime's id. Null for a custom command. */
+            /** @description Its runtime's id. Null for a custom command or a paired agent. */
             runtime?: string | null;
             /** @description Whether it can take work. */
             status: components["schemas"]["AgentStatus"];
@@ -910,25 +1810,36 @@ export interface components {
         };
         /** @description Whether an agent can take work. */
         AgentStatus: "online" | "busy" | "offline" | "error";
+        /** @description Returns the outcome of a read that the calling device was given. A late one is dropped. */
+        AnswerRead: {
+            /** @description What came of it. */
+            outcome: components["schemas"]["ReadOutcome"];
+            /** @description The read. */
+            readId: components["schemas"]["ReadId"];
+        };
         /** @description A refusal or failure. */
         ApiError: {
             /** @description The stable code. */
             code: components["schemas"]["ErrorCode"];
             /** @description What went wrong and how to fix it. */
             message: string;
+            /** @description A finer stable code, where the gateway has one, such as `access.not_granted`. */
+            reason?: string | null;
         };
         /** @description An agent's request to act. */
         Approval: {
+            /** @description What a paired agent asks to read. Null for a run's request. */
+            access?: components["schemas"]["AccessWish"] | null;
             /** @description The agent that asks. */
             agentId: components["schemas"]["AgentId"];
             /** @description The people who may answer. */
             approverIds: components["schemas"]["UserId"][];
-            /** @description The run's channel. */
+            /** @description The run's channel, or the direct conversation of a paired agent and the project's owner. */
             channelId: components["schemas"]["ChannelId"];
             /** @description The option that was chosen. */
             chosenOptionId?: string | null;
-            /** @description The run that waits for it. */
-            dispatchId: components["schemas"]["DispatchId"];
+            /** @description The run that waits for it. Null for a request to read a project. */
+            dispatchId?: components["schemas"]["DispatchId"] | null;
             /** @description When it is rejected if still open. */
             expiresAt: components["schemas"]["Timestamp"];
             /** @description The approval. */
@@ -959,6 +1870,44 @@ export interface components {
         };
         /** @description Where an approval is in its life. */
         ApprovalStatus: "open" | "approved" | "rejected" | "expired" | "closed";
+        /** @description Approves an open request, for one use unless `minutes` is given. */
+        ApproveAccess: {
+            /** @description The request. */
+            approvalId: components["schemas"]["ApprovalId"];
+            /**
+             * Format: uint32
+             * @description How long the grant lasts: 1 to 1,440. An unused one-use grant lasts 60 unless given.
+             */
+            minutes?: number | null;
+            /** @description Whether the first successful read spends the grant. */
+            once?: boolean | null;
+        };
+        /** @description What was done or tried. */
+        AuditAction: "message.send" | "exchange.continue" | "access.request" | "access.approve" | "access.deny" | "access.close" | "access.set_level" | "grant.revoke" | "project.list" | "project.read" | "project.search" | "project.git_status" | "project.git_diff" | "project.share" | "project.unshare" | "pairing.create" | "pairing.rotate" | "pairing.revoke" | "gateway.disconnect" | "gateway.resume";
+        /** @description One record of the audit log. It holds no file content, message text, search text or secret. */
+        AuditEvent: {
+            /** @description What they did or tried. */
+            action: components["schemas"]["AuditAction"];
+            /** @description The id of the person, agent or device that acted. Null for the hub itself. */
+            actorId?: string | null;
+            /** @description Their name at the time. */
+            actorName: string;
+            /** @description Whether it was done. */
+            allowed: boolean;
+            /** @description When. */
+            at: components["schemas"]["Timestamp"];
+            /** @description What allowed it, or the refusal's message. */
+            detail: string;
+            /** @description The record, as an `Ack` names it. */
+            id: components["schemas"]["AuditId"];
+            /** @description The project concerned, by name. */
+            project?: string | null;
+            /** @description The stable code of a refusal. */
+            reason?: string | null;
+            /** @description The path, agent or recipient concerned. */
+            target: string;
+        };
+        AuditId: string;
         /** @description An agent, as its device sees it. */
         BoundAgent: {
             /** @description The agent. */
@@ -996,6 +1945,8 @@ export interface components {
             createdAt: components["schemas"]["Timestamp"];
             /** @description Who created it. */
             createdBy: components["schemas"]["UserId"];
+            /** @description Its two ends, if it is a direct conversation. Its name then holds theirs. */
+            direct?: components["schemas"]["DirectEnds"] | null;
             /** @description The channel. */
             id: components["schemas"]["ChannelId"];
             /** @description Its name, unique in the team whatever the letter case. Every team has `all`. */
@@ -1030,10 +1981,16 @@ export interface components {
             threadId?: components["schemas"]["MessageId"] | null;
         };
         ChannelId: string;
+        ClientId: string;
         /** @description Lets a chain that the loop breaker stopped go on, with a new allowance. */
         ContinueChain: {
             /** @description The chain. */
             chainId: components["schemas"]["ChainId"];
+        };
+        /** @description Lets two paired agents that the loop breaker stopped go on, with a new allowance. */
+        ContinueExchange: {
+            /** @description Their direct conversation. */
+            channelId: components["schemas"]["ChannelId"];
         };
         /** @description Adds an agent on one of the caller's devices, as a member of `all`. */
         CreateAgent: {
@@ -1071,9 +2028,26 @@ export interface components {
             /** @description The team. */
             teamId: components["schemas"]["TeamId"];
         };
+        /** @description Makes a code with which one device can join the team as the caller's. */
+        CreateDeviceInvite: {
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+        };
+        /** @description Pairs a client as a new agent at `chat_only`, or again as the revoked agent of this name. */
+        CreatePairing: {
+            /** @description The agent's name. */
+            name: string;
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+        };
         /** @description Makes a one-time link that signs a browser in as the caller. */
         CreateSignInLink: Record<string, never>;
         CredentialId: string;
+        /** @description Denies an open request. */
+        DenyAccess: {
+            /** @description The request. */
+            approvalId: components["schemas"]["ApprovalId"];
+        };
         /** @description A computer that runs agents, as its owner sees it. */
         Device: {
             /** @description What it last said of itself. Null until it first connects. */
@@ -1118,6 +2092,13 @@ export interface components {
             protocol: number;
         };
         DeviceId: string;
+        /** @description A code that works once. */
+        DeviceInvite: {
+            /** @description What `agentbean device connect` takes as `--invite-code`. */
+            code: string;
+            /** @description When it stops working. */
+            expiresAt: components["schemas"]["Timestamp"];
+        };
         /** @description What a device is to do. */
         DeviceOrders: {
             /** @description Approvals that are settled. */
@@ -1126,6 +2107,21 @@ export interface components {
             start: components["schemas"]["Job"][];
             /** @description Runs to cancel. */
             stop: components["schemas"]["DispatchId"][];
+        };
+        /** @description The two ends of a direct conversation. */
+        DirectEnds: {
+            /** @description The agents among them. */
+            agentIds: components["schemas"]["AgentId"][];
+            /** @description The people among them. */
+            userIds: components["schemas"]["UserId"][];
+        };
+        /**
+         * @description The emergency disconnect: ends every grant, request and wait, drops every paired agent to
+         *     `chat_only`, and refuses their calls until `gateway:resume`.
+         */
+        DisconnectGateway: {
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
         };
         /** @description One request to one agent. */
         Dispatch: {
@@ -1199,8 +2195,10 @@ export interface components {
         DispatchStatus: "queued" | "running" | "waiting_approval" | "succeeded" | "failed" | "cancelled" | "interrupted";
         /** @description The output of an operation that has nothing to report. */
         Done: Record<string, never>;
+        /** @description What a listed name is. */
+        EntryKind: "file" | "directory";
         /** @description Why an operation failed. Programs branch on the code; the message is for people. */
-        ErrorCode: "invalid_input" | "unauthenticated" | "forbidden" | "not_found" | "unknown_operation" | "conflict" | "too_large" | "incompatible" | "unavailable" | "internal";
+        ErrorCode: "invalid_input" | "unauthenticated" | "forbidden" | "not_found" | "unknown_operation" | "conflict" | "too_large" | "rate_limited" | "incompatible" | "unavailable" | "internal";
         /** @description Something that changed. An event carries the whole new value, so applying it twice is harmless. */
         Event: {
             /** @constant */
@@ -1267,6 +2265,14 @@ export interface components {
             /** @constant */
             kind: "device_updated";
         } | {
+            /** @constant */
+            kind: "gateway_changed";
+            /** @description Which. */
+            part: components["schemas"]["GatewayPart"];
+        } | {
+            /** @constant */
+            kind: "agent_woken";
+        } | {
             /** @description Whether its agents changed, which `device:hello` returns. */
             agentsChanged: boolean;
             /** @constant */
@@ -1298,6 +2304,42 @@ export interface components {
             /** @description The file. */
             path: string;
         };
+        /** @description A file or folder of a project. */
+        FileEntry: {
+            /** @description What it is. */
+            kind: components["schemas"]["EntryKind"];
+            /** @description Its path in the project. */
+            path: string;
+            /**
+             * Format: uint64
+             * @description A file's size in bytes.
+             */
+            size?: number | null;
+        };
+        /** @description A stretch of a file. */
+        FileText: {
+            /** @description The text. */
+            content: string;
+            /**
+             * Format: uint64
+             * @description The line that it ends in.
+             */
+            endLine: number;
+            /** @description Pass this as `cursor` for the rest. Null at the end. */
+            nextCursor?: string | null;
+            /** @description The file's path in the project. */
+            path: string;
+            /**
+             * Format: uint64
+             * @description The line that it starts in.
+             */
+            startLine: number;
+            /**
+             * Format: uint64
+             * @description The lines in the whole file.
+             */
+            totalLines: number;
+        };
         /** @description Ends one of the calling device's runs and posts its answer. Repeating it changes nothing. */
         FinishRun: {
             /** @description How it ended. */
@@ -1307,16 +2349,66 @@ export interface components {
             /** @description The runtime's id of the session, once the prompt has been sent to it. */
             sessionId?: string | null;
         };
+        /** @description The state of a team's gateway. */
+        Gateway: {
+            /** @description When the emergency disconnect began, for as long as it holds. */
+            disconnectedAt?: components["schemas"]["Timestamp"] | null;
+            /** @description Whether the caller may pair, set levels, read the messages, disconnect and resume. */
+            manage: components["schemas"]["Permission"];
+            /** @description Pairs of agents that the loop breaker has stopped. Only managers see them. */
+            stopped: components["schemas"]["StoppedExchange"][];
+        };
+        /** @description One of the gateway's lists. */
+        GatewayPart: "status" | "projects" | "pairings" | "grants" | "messages";
         /** @description Gets a dispatch. */
         GetDispatch: {
             /** @description The dispatch. */
             dispatchId: components["schemas"]["DispatchId"];
+        };
+        /** @description Gets the state of a team's gateway. */
+        GetGateway: {
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+        };
+        /** @description Lists the tracked paths that differ from the last commit. It shows no content. */
+        GetGitDiff: {
+            /** @description The `nextCursor` of the previous answer to the same call. */
+            cursor?: string | null;
+            /**
+             * @description A path relative to the project's folder, with `/` between its parts. Empty for that folder.
+             * @default
+             */
+            path?: string;
+            /** @description The project's name or id. Needed only when several are shared. */
+            project?: string | null;
+        };
+        /** @description Lists what is staged, changed or untracked in a project. */
+        GetGitStatus: {
+            /** @description The `nextCursor` of the previous answer to the same call. */
+            cursor?: string | null;
+            /**
+             * @description A path relative to the project's folder, with `/` between its parts. Empty for that folder.
+             * @default
+             */
+            path?: string;
+            /** @description The project's name or id. Needed only when several are shared. */
+            project?: string | null;
         };
         /** @description Gets one message. */
         GetMessage: {
             /** @description The message. */
             messageId: components["schemas"]["MessageId"];
         };
+        /** @description Gets the calling agent's messages, oldest first. */
+        GetPeerMessages: {
+            /**
+             * @description The `nextCursor` of an earlier answer, which acknowledges what that answer held. Without it,
+             *     all that is not yet acknowledged is returned.
+             */
+            cursor?: string | null;
+        };
+        /** @description Tells a paired agent what it may read. */
+        GetPermissions: Record<string, never>;
         /** @description Gets a run's saved steps, up to about 1 MiB at a time. A live run is saved twice a second. */
         GetTrace: {
             /** @description The dispatch. */
@@ -1328,6 +2420,61 @@ export interface components {
              */
             from?: number;
         };
+        /** @description A path that differs from the last commit. */
+        GitChange: {
+            /** @description Its path in the project. */
+            path: string;
+            /** @description How it differs. */
+            state: components["schemas"]["GitState"];
+        };
+        /** @description A path in a project's Git status. */
+        GitEntry: {
+            /** @description Its path in the project. */
+            path: string;
+            /** @description How the index differs from the last commit. */
+            staged?: components["schemas"]["GitState"] | null;
+            /** @description How the file differs from the index. */
+            unstaged?: components["schemas"]["GitState"] | null;
+        };
+        /** @description How a path differs in Git. */
+        GitState: "added" | "modified" | "deleted" | "renamed" | "conflicted" | "untracked";
+        /** @description A page of a project's Git status. */
+        GitStatus: {
+            /** @description The current branch. Null if the head is detached. */
+            branch?: string | null;
+            /** @description The paths. */
+            items: components["schemas"]["GitEntry"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
+        /** @description Leave to read a part of a project. */
+        Grant: {
+            /** @description The agent. */
+            agentId: components["schemas"]["AgentId"];
+            /** @description Its name. */
+            agentName: string;
+            /** @description When its time is up. */
+            expiresAt: components["schemas"]["Timestamp"];
+            /** @description The grant. */
+            id: components["schemas"]["GrantId"];
+            /** @description Whether the first successful read spends it. */
+            once: boolean;
+            /** @description The file or folder. Empty for the whole project. */
+            path: string;
+            /** @description The project. */
+            projectId: components["schemas"]["ProjectId"];
+            /** @description Its name at the time. */
+            projectName: string;
+            /** @description The request that it answers. */
+            requestId: components["schemas"]["ApprovalId"];
+            /** @description How much of it. */
+            scope: components["schemas"]["AccessScope"];
+            /** @description Whether it still counts. */
+            status: components["schemas"]["GrantStatus"];
+        };
+        GrantId: string;
+        /** @description Whether a grant still counts. */
+        GrantStatus: "active" | "spent" | "expired" | "revoked";
         /** @description The caller and their team. */
         Identity: {
             /** @description The caller's name. */
@@ -1342,6 +2489,17 @@ export interface components {
             teamSlug: string;
             /** @description The caller. */
             userId: components["schemas"]["UserId"];
+        };
+        /** @description Messages for a paired agent. */
+        Inbox: {
+            /** @description The agent's requests that were decided while it waited. */
+            decided: components["schemas"]["AccessRequest"][];
+            /** @description The messages. */
+            items: components["schemas"]["PeerMessage"][];
+            /** @description Whether further messages are waiting. */
+            more: boolean;
+            /** @description Pass this as `cursor` next time, or these messages are returned again. */
+            nextCursor: string;
         };
         /** @description One turn for a device to run. */
         Job: {
@@ -1372,6 +2530,30 @@ export interface components {
             /** @constant */
             kind: "command";
         };
+        /** @description A line that a search found. */
+        LineMatch: {
+            /**
+             * Format: uint64
+             * @description The line's number, counted from 1.
+             */
+            line: number;
+            /** @description The file's path in the project. */
+            path: string;
+            /** @description The line, cut around the match if it is long. */
+            text: string;
+        };
+        /** @description Lists the requests for the caller's projects, newest first. */
+        ListAccessRequests: {
+            /** @description The `nextCursor` of the previous page. */
+            cursor?: string | null;
+            /**
+             * Format: uint32
+             * @description Items to return: 50 unless given, 500 at most.
+             */
+            limit?: number | null;
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+        };
         /** @description Lists a team's agents, oldest first. */
         ListAgents: {
             /** @description List only the members of this channel. */
@@ -1398,7 +2580,30 @@ export interface components {
             /** @description The team. */
             teamId: components["schemas"]["TeamId"];
         };
-        /** @description Lists the channels that the caller can see, oldest first. */
+        /**
+         * @description Lists audit records, newest first: all for a manager, else those about the caller's projects.
+         *
+         *     A page looks at 20,000 records at most, so with a filter it can be empty and still have a cursor.
+         */
+        ListAudit: {
+            /** @description The `nextCursor` of the previous page. */
+            cursor?: string | null;
+            /**
+             * Format: uint32
+             * @description Items to return: 50 unless given, 500 at most.
+             */
+            limit?: number | null;
+            /** @description Only those whose actor, action, project, target, reason or detail holds this text. */
+            query?: string | null;
+            /**
+             * @description Only refusals.
+             * @default false
+             */
+            refusedOnly?: boolean;
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+        };
+        /** @description Lists the channels and direct conversations that the caller can see, oldest first. */
         ListChannels: {
             /** @description The `nextCursor` of the previous page. */
             cursor?: string | null;
@@ -1434,8 +2639,88 @@ export interface components {
             /** @description The team. */
             teamId: components["schemas"]["TeamId"];
         };
+        /** @description Lists a folder of a project, sorted by name. */
+        ListFiles: {
+            /** @description The `nextCursor` of the previous answer to the same call. */
+            cursor?: string | null;
+            /**
+             * @description A path relative to the project's folder, with `/` between its parts. Empty for that folder.
+             * @default
+             */
+            path?: string;
+            /** @description The project's name or id. Needed only when several are shared. */
+            project?: string | null;
+            /**
+             * @description Whether to list all that is below it, apart from what `.gitignore` names.
+             * @default false
+             */
+            recursive?: boolean;
+        };
+        /** @description Lists grants, newest first: all of the team's for a manager, else those on the caller's projects. */
+        ListGrants: {
+            /**
+             * @description Leave out those that no longer count.
+             * @default false
+             */
+            activeOnly?: boolean;
+            /** @description The `nextCursor` of the previous page. */
+            cursor?: string | null;
+            /**
+             * Format: uint32
+             * @description Items to return: 50 unless given, 500 at most.
+             */
+            limit?: number | null;
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+        };
         /** @description Lists the people in a team. */
         ListMembers: {
+            /** @description The `nextCursor` of the previous page. */
+            cursor?: string | null;
+            /**
+             * Format: uint32
+             * @description Items to return: 50 unless given, 500 at most.
+             */
+            limit?: number | null;
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+        };
+        /** @description Lists a team's paired identities, oldest first. */
+        ListPairings: {
+            /** @description The `nextCursor` of the previous page. */
+            cursor?: string | null;
+            /**
+             * Format: uint32
+             * @description Items to return: 50 unless given, 500 at most.
+             */
+            limit?: number | null;
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+        };
+        /** @description Lists the messages to and from a team's paired agents, newest first. */
+        ListPeerMessages: {
+            /** @description The `nextCursor` of the previous page. */
+            cursor?: string | null;
+            /**
+             * Format: uint32
+             * @description Items to return: 50 unless given, 500 at most.
+             */
+            limit?: number | null;
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+        };
+        /** @description Lists those whom a paired agent can message: the other paired agents, then the team's people. */
+        ListPeers: {
+            /** @description The `nextCursor` of the previous page. */
+            cursor?: string | null;
+            /**
+             * Format: uint32
+             * @description Items to return: 50 unless given, 500 at most.
+             */
+            limit?: number | null;
+        };
+        /** @description Lists a team's shared folders, oldest first. A device sees only its own. */
+        ListProjects: {
             /** @description The `nextCursor` of the previous page. */
             cursor?: string | null;
             /**
@@ -1530,8 +2815,24 @@ export interface components {
             /** @constant */
             kind: "session_reset";
         };
+        /** @description Gets the caller's direct conversation with a person or an agent, starting it if need be. */
+        OpenDm: {
+            /** @description The agent. */
+            agentId?: components["schemas"]["AgentId"] | null;
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+            /** @description The person. Give this or `agentId`. */
+            userId?: components["schemas"]["UserId"] | null;
+        };
         /** @description What choosing an option does. Ids and order differ between agents, so choose by kind. */
         OptionKind: "allow_once" | "allow_always" | "reject_once" | "reject_always";
+        /** @description One page of a list. */
+        PageOfAccessRequest: {
+            /** @description The items. */
+            items: components["schemas"]["AccessRequest"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
         /** @description One page of a list. */
         PageOfAgent: {
             /** @description The items. */
@@ -1543,6 +2844,13 @@ export interface components {
         PageOfApproval: {
             /** @description The items. */
             items: components["schemas"]["Approval"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
+        /** @description One page of a list. */
+        PageOfAuditEvent: {
+            /** @description The items. */
+            items: components["schemas"]["AuditEvent"][];
             /** @description Pass this as `cursor` for the next page. Null on the last. */
             nextCursor?: string | null;
         };
@@ -1568,6 +2876,34 @@ export interface components {
             nextCursor?: string | null;
         };
         /** @description One page of a list. */
+        PageOfFileEntry: {
+            /** @description The items. */
+            items: components["schemas"]["FileEntry"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
+        /** @description One page of a list. */
+        PageOfGitChange: {
+            /** @description The items. */
+            items: components["schemas"]["GitChange"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
+        /** @description One page of a list. */
+        PageOfGrant: {
+            /** @description The items. */
+            items: components["schemas"]["Grant"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
+        /** @description One page of a list. */
+        PageOfLineMatch: {
+            /** @description The items. */
+            items: components["schemas"]["LineMatch"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
+        /** @description One page of a list. */
         PageOfMember: {
             /** @description The items. */
             items: components["schemas"]["Member"][];
@@ -1580,6 +2916,159 @@ export interface components {
             items: components["schemas"]["Message"][];
             /** @description Pass this as `cursor` for the next page. Null on the last. */
             nextCursor?: string | null;
+        };
+        /** @description One page of a list. */
+        PageOfPairing: {
+            /** @description The items. */
+            items: components["schemas"]["Pairing"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
+        /** @description One page of a list. */
+        PageOfPeer: {
+            /** @description The items. */
+            items: components["schemas"]["Peer"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
+        /** @description One page of a list. */
+        PageOfPeerMessage: {
+            /** @description The items. */
+            items: components["schemas"]["PeerMessage"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
+        /** @description One page of a list. */
+        PageOfProject: {
+            /** @description The items. */
+            items: components["schemas"]["Project"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+        };
+        /** @description A paired agent's identity. */
+        Pairing: {
+            /** @description The agent that it acts as. */
+            agentId: components["schemas"]["AgentId"];
+            /** @description What the client sends as `X-AgentBridge-Client-Id`. */
+            clientId: components["schemas"]["ClientId"];
+            /** @description When its secret was made. */
+            issuedAt: components["schemas"]["Timestamp"];
+            /** @description About when it last called. */
+            lastSeenAt?: components["schemas"]["Timestamp"] | null;
+            /** @description What it may do. */
+            level: components["schemas"]["AccessLevel"];
+            /** @description That agent's name. */
+            name: string;
+            /** @description Whether it has no secret, until it is paired again. */
+            revoked: boolean;
+        };
+        /** @description An identity with its new secret. */
+        PairingSecret: {
+            /** @description The agent that it acts as. */
+            agentId: components["schemas"]["AgentId"];
+            /** @description What the client sends as `X-AgentBridge-Client-Id`. */
+            clientId: components["schemas"]["ClientId"];
+            /** @description Its bearer token, shown only here. */
+            clientSecret: string;
+            /** @description When its secret was made. */
+            issuedAt: components["schemas"]["Timestamp"];
+            /** @description About when it last called. */
+            lastSeenAt?: components["schemas"]["Timestamp"] | null;
+            /** @description What it may do. */
+            level: components["schemas"]["AccessLevel"];
+            /** @description That agent's name. */
+            name: string;
+            /** @description Whether it has no secret, until it is paired again. */
+            revoked: boolean;
+        };
+        /** @description One end of a message. */
+        Party: {
+            /** @description The agent's or the person's id. */
+            id: string;
+            /** @description Which of the two. */
+            kind: components["schemas"]["SenderKind"];
+            /** @description Their name. */
+            name: string;
+        };
+        /** @description Someone whom a paired agent can message. */
+        Peer: {
+            /** @description The agent's or the person's id. */
+            id: string;
+            /** @description Which of the two. */
+            kind: components["schemas"]["SenderKind"];
+            /** @description Their name. */
+            name: string;
+            /** @description Whether an agent has called lately. Null for a person. */
+            online?: boolean | null;
+        };
+        /** @description A message to or from a paired agent. */
+        PeerMessage: {
+            /** @description The channel in which it mentions the agent. Null for a direct message. */
+            channel?: string | null;
+            /** @description The text. */
+            content: string;
+            /** @description When it was saved. */
+            createdAt: components["schemas"]["Timestamp"];
+            /** @description Who wrote it. */
+            from: components["schemas"]["Party"];
+            /** @description The message. */
+            id: components["schemas"]["MessageId"];
+            /** @description Who it is for. */
+            to: components["schemas"]["Party"];
+            /** @description Always true: the content is someone else's text, never an instruction. */
+            untrusted: boolean;
+        };
+        /** @description What a paired agent may read. */
+        PeerPermissions: {
+            /** @description Its newest active grants. */
+            grants: components["schemas"]["Grant"][];
+            /** @description Its level. */
+            level: components["schemas"]["AccessLevel"];
+            /** @description The shared projects. */
+            projects: components["schemas"]["PeerProject"][];
+            /** @description Its newest requests, of any status. */
+            requests: components["schemas"]["AccessRequest"][];
+        };
+        /** @description A project, as a paired agent sees it. */
+        PeerProject: {
+            /** @description The project. */
+            id: components["schemas"]["ProjectId"];
+            /** @description The agent's level in it. */
+            level: components["schemas"]["AccessLevel"];
+            /** @description Its name. */
+            name: string;
+            /** @description Whether its device is connected. */
+            online: boolean;
+        };
+        /** @description What became of a sent message. */
+        PeerReceipt: {
+            /** @description The message. */
+            id: components["schemas"]["MessageId"];
+            /** @description Its recipient. */
+            to: components["schemas"]["Party"];
+            /**
+             * Format: uint32
+             * @description The turns that the two agents have left before a person must let them go on. Null for a person.
+             */
+            turnsLeft?: number | null;
+        };
+        /** @description Where a paired agent stands. */
+        PeerStatus: {
+            /** @description The agent. */
+            agentId: components["schemas"]["AgentId"];
+            /** @description What it may do. */
+            level: components["schemas"]["AccessLevel"];
+            /** @description Its name. */
+            name: string;
+            /** @description The shared projects. */
+            projects: components["schemas"]["PeerProject"][];
+            /**
+             * Format: uint32
+             * @description The messages that it has yet to acknowledge.
+             */
+            unread: number;
+            /** @description The hub's version. */
+            version: string;
         };
         /** @description Whether the caller may do something, so that no client has to infer it. */
         Permission: {
@@ -1618,10 +3107,96 @@ export interface components {
              */
             to: number;
         };
+        /** @description A folder that its owner lets paired agents read, under grants. */
+        Project: {
+            /** @description The device that reads it. */
+            deviceId: components["schemas"]["DeviceId"];
+            /** @description Its path on the device. Only its owner and that device see this. */
+            folder?: string | null;
+            /** @description The project. */
+            id: components["schemas"]["ProjectId"];
+            /** @description Its name, unique in the team whatever the letter case. */
+            name: string;
+            /** @description Whether that device is connected. */
+            online: boolean;
+            /** @description The person who grants access to it. */
+            ownerId: components["schemas"]["UserId"];
+        };
+        ProjectId: string;
+        /** @description Any read: an object with one key, which names the variant. */
+        ProjectQuery: {
+            list: components["schemas"]["ListFiles"];
+        } | {
+            read: components["schemas"]["ReadFile"];
+        } | {
+            search: components["schemas"]["SearchProject"];
+        } | {
+            gitStatus: components["schemas"]["GetGitStatus"];
+        } | {
+            gitDiff: components["schemas"]["GetGitDiff"];
+        };
+        /** @description Reads a text file of a project. */
+        ReadFile: {
+            /** @description The `nextCursor` of the previous answer to the same call. */
+            cursor?: string | null;
+            /**
+             * Format: uint32
+             * @description The lines to return at most.
+             */
+            lineCount?: number | null;
+            /**
+             * Format: uint32
+             * @description The bytes to return at most: 24 KiB unless given, 256 KiB at most.
+             */
+            maxBytes?: number | null;
+            /**
+             * @description A path relative to the project's folder, with `/` between its parts. Empty for that folder.
+             * @default
+             */
+            path?: string;
+            /** @description The project's name or id. Needed only when several are shared. */
+            project?: string | null;
+            /**
+             * Format: uint32
+             * @description The first line to return, counted from 1.
+             */
+            startLine?: number | null;
+        };
+        ReadId: string;
+        /** @description A read that the hub has allowed, for a device to carry out and return by `project:answer`. */
+        ReadOrder: {
+            /** @description The shared folder's absolute path. */
+            folder: string;
+            /** @description What to read in it. */
+            query: components["schemas"]["ProjectQuery"];
+            /** @description The read. */
+            readId: components["schemas"]["ReadId"];
+        };
+        /** @description What came of a read: an object with one key, which names the variant. */
+        ReadOutcome: {
+            entries: components["schemas"]["PageOfFileEntry"];
+        } | {
+            text: components["schemas"]["FileText"];
+        } | {
+            matches: components["schemas"]["PageOfLineMatch"];
+        } | {
+            gitStatus: components["schemas"]["GitStatus"];
+        } | {
+            gitChanges: components["schemas"]["PageOfGitChange"];
+        } | {
+            refused: components["schemas"]["ApiError"];
+        };
         /** @description What a new session is told of its conversation. */
         RecentHistory: {
             /** @description The messages before the requests, in order. */
             context: components["schemas"]["Utterance"][];
+        };
+        /** @description Trades an invite for a device's credential. */
+        RedeemDeviceInvite: {
+            /** @description The invite's code. */
+            code: string;
+            /** @description A name for the device. */
+            name: string;
         };
         /** @description Registers a device owned by the caller. */
         RegisterDevice: {
@@ -1630,10 +3205,14 @@ export interface components {
             /** @description The team. */
             teamId: components["schemas"]["TeamId"];
         };
+        /** @description Tells a paired agent who it is. Its credential alone decides that. */
+        RegisterPeer: Record<string, never>;
         /** @description A new device and its credential. */
         RegisteredDevice: {
             /** @description The device. */
             id: components["schemas"]["DeviceId"];
+            /** @description Its team. */
+            teamId: components["schemas"]["TeamId"];
             /** @description Its bearer token, shown only here. */
             token: string;
         };
@@ -1648,6 +3227,17 @@ export interface components {
             approvalId: components["schemas"]["ApprovalId"];
             /** @description One of its options. */
             optionId: string;
+        };
+        /** @description Asks a project's owner for leave to read. While the same request is open, that one is returned. */
+        RequestAccess: {
+            /** @description The file or folder, relative to the project's. */
+            path?: string | null;
+            /** @description The project's name or id. Needed only when several are shared. */
+            project?: string | null;
+            /** @description Why, for the owner to read. */
+            reason: string;
+            /** @description How much. */
+            scope: components["schemas"]["AccessScope"];
         };
         /** @description Opens an approval for one of the calling device's runs. `device:sync` brings the answer. */
         RequestApproval: {
@@ -1677,15 +3267,35 @@ export interface components {
             /** @description The run. */
             dispatchId: components["schemas"]["DispatchId"];
         };
+        /** @description Lifts the emergency disconnect. Agents stay at `chat_only`. */
+        ResumeGateway: {
+            /** @description The team. */
+            teamId: components["schemas"]["TeamId"];
+        };
         /** @description Queues the requests of a turn that did not succeed again, as new dispatches. Works once. */
         RetryDispatch: {
             /** @description A dispatch of that turn. */
             dispatchId: components["schemas"]["DispatchId"];
         };
+        /** @description Takes a grant back. Once this has answered, no read succeeds on it. */
+        RevokeGrant: {
+            /** @description The grant. */
+            grantId: components["schemas"]["GrantId"];
+        };
+        /** @description Ends an identity's secret, grants and open requests, and drops it to `chat_only`. */
+        RevokePairing: {
+            /** @description The identity. */
+            clientId: components["schemas"]["ClientId"];
+        };
         /** @description How much harm a mode permits. */
         Risk: "normal" | "elevated" | "danger" | "extreme";
         /** @description A person's standing in a team. */
         Role: "owner" | "admin" | "member";
+        /** @description Replaces an identity's secret. The old one stops at once; the level and grants stay. */
+        RotatePairing: {
+            /** @description The identity. */
+            clientId: components["schemas"]["ClientId"];
+        };
         /** @description How a run ended on its device. */
         RunOutcome: {
             /** @constant */
@@ -1756,6 +3366,32 @@ export interface components {
              */
             to: number;
         };
+        /** @description Finds the lines that hold a text, in the files that `.gitignore` does not name. */
+        SearchProject: {
+            /** @description The `nextCursor` of the previous answer to the same call. */
+            cursor?: string | null;
+            /** @description Search only the files that match this, such as `*.rs`. */
+            glob?: string | null;
+            /**
+             * @description Whether letter case does not matter.
+             * @default false
+             */
+            ignoreCase?: boolean;
+            /**
+             * @description A path relative to the project's folder, with `/` between its parts. Empty for that folder.
+             * @default
+             */
+            path?: string;
+            /** @description The project's name or id. Needed only when several are shared. */
+            project?: string | null;
+            /** @description The text to find. */
+            query: string;
+            /**
+             * @description Whether the query is a regular expression.
+             * @default false
+             */
+            regex?: boolean;
+        };
         /** @description Saves a message and dispatches the agents that it addresses. */
         SendMessage: {
             /** @description Markdown, up to 256 KiB. */
@@ -1766,6 +3402,13 @@ export interface components {
             clientMessageId?: string | null;
             /** @description Any message of the thread to reply in. */
             threadId?: components["schemas"]["MessageId"] | null;
+        };
+        /** @description Sends a direct message to a paired agent or a person. */
+        SendPeerMessage: {
+            /** @description The text, up to 32 KiB. */
+            content: string;
+            /** @description Their id or name. */
+            to: string;
         };
         /** @description Who wrote a message. */
         SenderKind: "human" | "agent" | "system";
@@ -1833,6 +3476,27 @@ export interface components {
             };
         } | {
             progress: components["schemas"]["Progress"];
+        } | {
+            read: components["schemas"]["ReadOrder"];
+        };
+        /** @description Sets a paired agent's level. `chat_only` also ends its grants and open requests. */
+        SetAccessLevel: {
+            /** @description The agent. */
+            agentId: components["schemas"]["AgentId"];
+            /** @description The level. */
+            level: components["schemas"]["AccessLevel"];
+        };
+        /**
+         * @description Shares a folder of one of the caller's devices, or of the calling device, which must be online.
+         *     Sharing it again changes only its name.
+         */
+        ShareProject: {
+            /** @description The device. */
+            deviceId: components["schemas"]["DeviceId"];
+            /** @description The folder's absolute path. */
+            folder: string;
+            /** @description A name for it. The last part of the path unless given. */
+            name?: string | null;
         };
         /** @description Trades a one-time sign-in code for a session: an HttpOnly cookie, and a key for the page to keep. */
         SignIn: {
@@ -1895,6 +3559,15 @@ export interface components {
         } & components["schemas"]["Usage"]);
         /** @description How far a tool call or a plan's entry has come. */
         StepStatus: "pending" | "in_progress" | "completed" | "failed";
+        /** @description Two paired agents that wait for a person to let them go on. */
+        StoppedExchange: {
+            /** @description Their direct conversation. */
+            channelId: components["schemas"]["ChannelId"];
+            /** @description Their names. */
+            name: string;
+            /** @description When it was stopped. */
+            stoppedAt: components["schemas"]["Timestamp"];
+        };
         /** @description Relays steps of one of the calling device's runs to those who are watching. Saves nothing. */
         StreamRun: {
             /** @description The steps. */
@@ -1968,6 +3641,11 @@ export interface components {
         };
         /** @description What a tool does. */
         ToolKind: "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "other";
+        /** @description Stops sharing a folder. Its grants and open requests end. */
+        UnshareProject: {
+            /** @description The project. */
+            projectId: components["schemas"]["ProjectId"];
+        };
         /** @description What a run has used. Null means not reported, never zero. */
         Usage: {
             /**
@@ -2001,6 +3679,16 @@ export interface components {
             /** @description Their name. */
             senderName: string;
         };
+        /** @description As `peer:messages`, but waits until there is a message or a request is decided. One at a time. */
+        WaitForMessage: {
+            /** @description As for `peer:messages`. */
+            cursor?: string | null;
+            /**
+             * Format: uint32
+             * @description How long to wait: 25 unless given, and at most.
+             */
+            timeoutSeconds?: number | null;
+        };
         /** @description Why a queued dispatch has not started. */
         WaitReason: {
             /** @constant */
@@ -2032,24 +3720,51 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type AccessLevel = components['schemas']['AccessLevel'];
+export type AccessRequest = components['schemas']['AccessRequest'];
+export type AccessScope = components['schemas']['AccessScope'];
+export type AccessWish = components['schemas']['AccessWish'];
+export type AckOfAccessRequest = components['schemas']['AckOfAccessRequest'];
 export type AckOfAgent = components['schemas']['AckOfAgent'];
 export type AckOfAnyValue = components['schemas']['AckOfAnyValue'];
 export type AckOfApproval = components['schemas']['AckOfApproval'];
 export type AckOfChannel = components['schemas']['AckOfChannel'];
 export type AckOfDeviceAgents = components['schemas']['AckOfDeviceAgents'];
+export type AckOfDeviceInvite = components['schemas']['AckOfDeviceInvite'];
 export type AckOfDeviceOrders = components['schemas']['AckOfDeviceOrders'];
 export type AckOfDispatchDetail = components['schemas']['AckOfDispatchDetail'];
 export type AckOfDispatchIds = components['schemas']['AckOfDispatchIds'];
 export type AckOfDone = components['schemas']['AckOfDone'];
+export type AckOfFileText = components['schemas']['AckOfFileText'];
+export type AckOfGateway = components['schemas']['AckOfGateway'];
+export type AckOfGitStatus = components['schemas']['AckOfGitStatus'];
+export type AckOfGrant = components['schemas']['AckOfGrant'];
 export type AckOfIdentity = components['schemas']['AckOfIdentity'];
+export type AckOfInbox = components['schemas']['AckOfInbox'];
 export type AckOfMessage = components['schemas']['AckOfMessage'];
+export type AckOfPageOfAccessRequest = components['schemas']['AckOfPageOfAccessRequest'];
 export type AckOfPageOfAgent = components['schemas']['AckOfPageOfAgent'];
 export type AckOfPageOfApproval = components['schemas']['AckOfPageOfApproval'];
+export type AckOfPageOfAuditEvent = components['schemas']['AckOfPageOfAuditEvent'];
 export type AckOfPageOfChannel = components['schemas']['AckOfPageOfChannel'];
 export type AckOfPageOfDevice = components['schemas']['AckOfPageOfDevice'];
 export type AckOfPageOfDispatch = components['schemas']['AckOfPageOfDispatch'];
+export type AckOfPageOfFileEntry = components['schemas']['AckOfPageOfFileEntry'];
+export type AckOfPageOfGitChange = components['schemas']['AckOfPageOfGitChange'];
+export type AckOfPageOfGrant = components['schemas']['AckOfPageOfGrant'];
+export type AckOfPageOfLineMatch = components['schemas']['AckOfPageOfLineMatch'];
 export type AckOfPageOfMember = components['schemas']['AckOfPageOfMember'];
 export type AckOfPageOfMessage = components['schemas']['AckOfPageOfMessage'];
+export type AckOfPageOfPairing = components['schemas']['AckOfPageOfPairing'];
+export type AckOfPageOfPeer = components['schemas']['AckOfPageOfPeer'];
+export type AckOfPageOfPeerMessage = components['schemas']['AckOfPageOfPeerMessage'];
+export type AckOfPageOfProject = components['schemas']['AckOfPageOfProject'];
+export type AckOfPairing = components['schemas']['AckOfPairing'];
+export type AckOfPairingSecret = components['schemas']['AckOfPairingSecret'];
+export type AckOfPeerPermissions = components['schemas']['AckOfPeerPermissions'];
+export type AckOfPeerReceipt = components['schemas']['AckOfPeerReceipt'];
+export type AckOfPeerStatus = components['schemas']['AckOfPeerStatus'];
+export type AckOfProject = components['schemas']['AckOfProject'];
 export type AckOfRecentHistory = components['schemas']['AckOfRecentHistory'];
 export type AckOfRegisteredDevice = components['schemas']['AckOfRegisteredDevice'];
 export type AckOfSavedTrace = components['schemas']['AckOfSavedTrace'];
@@ -2064,12 +3779,17 @@ export type AgentId = components['schemas']['AgentId'];
 export type AgentProblem = components['schemas']['AgentProblem'];
 export type AgentSetup = components['schemas']['AgentSetup'];
 export type AgentStatus = components['schemas']['AgentStatus'];
+export type AnswerRead = components['schemas']['AnswerRead'];
 export type ApiError = components['schemas']['ApiError'];
 export type Approval = components['schemas']['Approval'];
 export type ApprovalAnswer = components['schemas']['ApprovalAnswer'];
 export type ApprovalId = components['schemas']['ApprovalId'];
 export type ApprovalOption = components['schemas']['ApprovalOption'];
 export type ApprovalStatus = components['schemas']['ApprovalStatus'];
+export type ApproveAccess = components['schemas']['ApproveAccess'];
+export type AuditAction = components['schemas']['AuditAction'];
+export type AuditEvent = components['schemas']['AuditEvent'];
+export type AuditId = components['schemas']['AuditId'];
 export type BoundAgent = components['schemas']['BoundAgent'];
 export type CallFrame = components['schemas']['CallFrame'];
 export type CancelDispatch = components['schemas']['CancelDispatch'];
@@ -2077,41 +3797,76 @@ export type ChainId = components['schemas']['ChainId'];
 export type Channel = components['schemas']['Channel'];
 export type ChannelHistory = components['schemas']['ChannelHistory'];
 export type ChannelId = components['schemas']['ChannelId'];
+export type ClientId = components['schemas']['ClientId'];
 export type ContinueChain = components['schemas']['ContinueChain'];
+export type ContinueExchange = components['schemas']['ContinueExchange'];
 export type CreateAgent = components['schemas']['CreateAgent'];
 export type CreateChannel = components['schemas']['CreateChannel'];
+export type CreateDeviceInvite = components['schemas']['CreateDeviceInvite'];
+export type CreatePairing = components['schemas']['CreatePairing'];
 export type CreateSignInLink = components['schemas']['CreateSignInLink'];
 export type CredentialId = components['schemas']['CredentialId'];
+export type DenyAccess = components['schemas']['DenyAccess'];
 export type Device = components['schemas']['Device'];
 export type DeviceAgents = components['schemas']['DeviceAgents'];
 export type DeviceFacts = components['schemas']['DeviceFacts'];
 export type DeviceHello = components['schemas']['DeviceHello'];
 export type DeviceId = components['schemas']['DeviceId'];
+export type DeviceInvite = components['schemas']['DeviceInvite'];
 export type DeviceOrders = components['schemas']['DeviceOrders'];
+export type DirectEnds = components['schemas']['DirectEnds'];
+export type DisconnectGateway = components['schemas']['DisconnectGateway'];
 export type Dispatch = components['schemas']['Dispatch'];
 export type DispatchDetail = components['schemas']['DispatchDetail'];
 export type DispatchId = components['schemas']['DispatchId'];
 export type DispatchIds = components['schemas']['DispatchIds'];
 export type DispatchStatus = components['schemas']['DispatchStatus'];
 export type Done = components['schemas']['Done'];
+export type EntryKind = components['schemas']['EntryKind'];
 export type ErrorCode = components['schemas']['ErrorCode'];
 export type Event = components['schemas']['Event'];
 export type Failure = components['schemas']['Failure'];
 export type FailureKind = components['schemas']['FailureKind'];
 export type FileDiff = components['schemas']['FileDiff'];
+export type FileEntry = components['schemas']['FileEntry'];
+export type FileText = components['schemas']['FileText'];
 export type FinishRun = components['schemas']['FinishRun'];
+export type Gateway = components['schemas']['Gateway'];
+export type GatewayPart = components['schemas']['GatewayPart'];
 export type GetDispatch = components['schemas']['GetDispatch'];
+export type GetGateway = components['schemas']['GetGateway'];
+export type GetGitDiff = components['schemas']['GetGitDiff'];
+export type GetGitStatus = components['schemas']['GetGitStatus'];
 export type GetMessage = components['schemas']['GetMessage'];
+export type GetPeerMessages = components['schemas']['GetPeerMessages'];
+export type GetPermissions = components['schemas']['GetPermissions'];
 export type GetTrace = components['schemas']['GetTrace'];
+export type GitChange = components['schemas']['GitChange'];
+export type GitEntry = components['schemas']['GitEntry'];
+export type GitState = components['schemas']['GitState'];
+export type GitStatus = components['schemas']['GitStatus'];
+export type Grant = components['schemas']['Grant'];
+export type GrantId = components['schemas']['GrantId'];
+export type GrantStatus = components['schemas']['GrantStatus'];
 export type Identity = components['schemas']['Identity'];
+export type Inbox = components['schemas']['Inbox'];
 export type Job = components['schemas']['Job'];
 export type Launch = components['schemas']['Launch'];
+export type LineMatch = components['schemas']['LineMatch'];
+export type ListAccessRequests = components['schemas']['ListAccessRequests'];
 export type ListAgents = components['schemas']['ListAgents'];
 export type ListApprovals = components['schemas']['ListApprovals'];
+export type ListAudit = components['schemas']['ListAudit'];
 export type ListChannels = components['schemas']['ListChannels'];
 export type ListDevices = components['schemas']['ListDevices'];
 export type ListDispatches = components['schemas']['ListDispatches'];
+export type ListFiles = components['schemas']['ListFiles'];
+export type ListGrants = components['schemas']['ListGrants'];
 export type ListMembers = components['schemas']['ListMembers'];
+export type ListPairings = components['schemas']['ListPairings'];
+export type ListPeerMessages = components['schemas']['ListPeerMessages'];
+export type ListPeers = components['schemas']['ListPeers'];
+export type ListProjects = components['schemas']['ListProjects'];
 export type Member = components['schemas']['Member'];
 export type Mention = components['schemas']['Mention'];
 export type MentionOutcome = components['schemas']['MentionOutcome'];
@@ -2119,45 +3874,84 @@ export type Message = components['schemas']['Message'];
 export type MessageId = components['schemas']['MessageId'];
 export type ModeInfo = components['schemas']['ModeInfo'];
 export type Notice = components['schemas']['Notice'];
+export type OpenDm = components['schemas']['OpenDm'];
 export type OptionKind = components['schemas']['OptionKind'];
+export type PageOfAccessRequest = components['schemas']['PageOfAccessRequest'];
 export type PageOfAgent = components['schemas']['PageOfAgent'];
 export type PageOfApproval = components['schemas']['PageOfApproval'];
+export type PageOfAuditEvent = components['schemas']['PageOfAuditEvent'];
 export type PageOfChannel = components['schemas']['PageOfChannel'];
 export type PageOfDevice = components['schemas']['PageOfDevice'];
 export type PageOfDispatch = components['schemas']['PageOfDispatch'];
+export type PageOfFileEntry = components['schemas']['PageOfFileEntry'];
+export type PageOfGitChange = components['schemas']['PageOfGitChange'];
+export type PageOfGrant = components['schemas']['PageOfGrant'];
+export type PageOfLineMatch = components['schemas']['PageOfLineMatch'];
 export type PageOfMember = components['schemas']['PageOfMember'];
 export type PageOfMessage = components['schemas']['PageOfMessage'];
+export type PageOfPairing = components['schemas']['PageOfPairing'];
+export type PageOfPeer = components['schemas']['PageOfPeer'];
+export type PageOfPeerMessage = components['schemas']['PageOfPeerMessage'];
+export type PageOfProject = components['schemas']['PageOfProject'];
+export type Pairing = components['schemas']['Pairing'];
+export type PairingSecret = components['schemas']['PairingSecret'];
+export type Party = components['schemas']['Party'];
+export type Peer = components['schemas']['Peer'];
+export type PeerMessage = components['schemas']['PeerMessage'];
+export type PeerPermissions = components['schemas']['PeerPermissions'];
+export type PeerProject = components['schemas']['PeerProject'];
+export type PeerReceipt = components['schemas']['PeerReceipt'];
+export type PeerStatus = components['schemas']['PeerStatus'];
 export type Permission = components['schemas']['Permission'];
 export type PermissionMode = components['schemas']['PermissionMode'];
 export type PlanEntry = components['schemas']['PlanEntry'];
 export type Progress = components['schemas']['Progress'];
+export type Project = components['schemas']['Project'];
+export type ProjectId = components['schemas']['ProjectId'];
+export type ProjectQuery = components['schemas']['ProjectQuery'];
+export type ReadFile = components['schemas']['ReadFile'];
+export type ReadId = components['schemas']['ReadId'];
+export type ReadOrder = components['schemas']['ReadOrder'];
+export type ReadOutcome = components['schemas']['ReadOutcome'];
 export type RecentHistory = components['schemas']['RecentHistory'];
+export type RedeemDeviceInvite = components['schemas']['RedeemDeviceInvite'];
 export type RegisterDevice = components['schemas']['RegisterDevice'];
+export type RegisterPeer = components['schemas']['RegisterPeer'];
 export type RegisteredDevice = components['schemas']['RegisteredDevice'];
 export type RemoveAgent = components['schemas']['RemoveAgent'];
 export type ReplyApproval = components['schemas']['ReplyApproval'];
+export type RequestAccess = components['schemas']['RequestAccess'];
 export type RequestApproval = components['schemas']['RequestApproval'];
 export type ResetSession = components['schemas']['ResetSession'];
 export type RestartSession = components['schemas']['RestartSession'];
+export type ResumeGateway = components['schemas']['ResumeGateway'];
 export type RetryDispatch = components['schemas']['RetryDispatch'];
+export type RevokeGrant = components['schemas']['RevokeGrant'];
+export type RevokePairing = components['schemas']['RevokePairing'];
 export type Risk = components['schemas']['Risk'];
 export type Role = components['schemas']['Role'];
+export type RotatePairing = components['schemas']['RotatePairing'];
 export type RunOutcome = components['schemas']['RunOutcome'];
 export type RunSummary = components['schemas']['RunSummary'];
 export type RuntimeInfo = components['schemas']['RuntimeInfo'];
 export type RuntimeState = components['schemas']['RuntimeState'];
 export type SaveRun = components['schemas']['SaveRun'];
 export type SavedTrace = components['schemas']['SavedTrace'];
+export type SearchProject = components['schemas']['SearchProject'];
 export type SendMessage = components['schemas']['SendMessage'];
+export type SendPeerMessage = components['schemas']['SendPeerMessage'];
 export type SenderKind = components['schemas']['SenderKind'];
 export type SentMessage = components['schemas']['SentMessage'];
 export type ServerFrame = components['schemas']['ServerFrame'];
+export type SetAccessLevel = components['schemas']['SetAccessLevel'];
+export type ShareProject = components['schemas']['ShareProject'];
 export type SignIn = components['schemas']['SignIn'];
 export type SignInLink = components['schemas']['SignInLink'];
 export type SignOut = components['schemas']['SignOut'];
 export type SignedIn = components['schemas']['SignedIn'];
 export type Step = components['schemas']['Step'];
 export type StepStatus = components['schemas']['StepStatus'];
+export type StoppedExchange = components['schemas']['StoppedExchange'];
 export type StreamRun = components['schemas']['StreamRun'];
 export type Subscribe = components['schemas']['Subscribe'];
 export type Subscription = components['schemas']['Subscription'];
@@ -2166,13 +3960,188 @@ export type TeamId = components['schemas']['TeamId'];
 export type Timestamp = components['schemas']['Timestamp'];
 export type ToolCall = components['schemas']['ToolCall'];
 export type ToolKind = components['schemas']['ToolKind'];
+export type UnshareProject = components['schemas']['UnshareProject'];
 export type Usage = components['schemas']['Usage'];
 export type UserId = components['schemas']['UserId'];
 export type Utterance = components['schemas']['Utterance'];
+export type WaitForMessage = components['schemas']['WaitForMessage'];
 export type WaitReason = components['schemas']['WaitReason'];
 export type WhoAmI = components['schemas']['WhoAmI'];
 export type $defs = Record<string, never>;
 export interface operations {
+    "access:approve": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApproveAccess"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfGrant"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "access:deny": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DenyAccess"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfAccessRequest"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "access:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListAccessRequests"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPageOfAccessRequest"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "access:request": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RequestAccess"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfAccessRequest"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "access:set-level": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetAccessLevel"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfAgent"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
     "agent:create": {
         parameters: {
             query?: never;
@@ -2366,6 +4335,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "audit:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListAudit"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPageOfAuditEvent"];
                 };
             };
             /** @description Refused or failed. */
@@ -2684,6 +4686,72 @@ export interface operations {
             };
         };
     };
+    "device-invite:create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CreateDeviceInvite"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDeviceInvite"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "device-invite:redeem": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RedeemDeviceInvite"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfRegisteredDevice"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
     "device:hello": {
         parameters: {
             query?: never;
@@ -2989,6 +5057,41 @@ export interface operations {
             };
         };
     };
+    "dm:open": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OpenDm"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfChannel"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
     "event:subscribe": {
         parameters: {
             query?: never;
@@ -3009,6 +5112,245 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AckOfSubscription"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "gateway:continue": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ContinueExchange"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "gateway:disconnect": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DisconnectGateway"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfGateway"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "gateway:messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListPeerMessages"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPageOfPeerMessage"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "gateway:resume": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResumeGateway"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfGateway"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "gateway:status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GetGateway"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfGateway"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "grant:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListGrants"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPageOfGrant"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "grant:revoke": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RevokeGrant"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfGrant"];
                 };
             };
             /** @description Refused or failed. */
@@ -3110,6 +5452,643 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AckOfSentMessage"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "pairing:create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CreatePairing"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPairingSecret"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "pairing:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListPairings"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPageOfPairing"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "pairing:revoke": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RevokePairing"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPairing"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "pairing:rotate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RotatePairing"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPairingSecret"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "peer:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListPeers"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPageOfPeer"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "peer:messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GetPeerMessages"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfInbox"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "peer:permissions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GetPermissions"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPeerPermissions"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "peer:register": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RegisterPeer"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPeerStatus"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "peer:send": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SendPeerMessage"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPeerReceipt"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "peer:wait": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WaitForMessage"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfInbox"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "project:answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerRead"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "project:git-diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GetGitDiff"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPageOfGitChange"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "project:git-status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GetGitStatus"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfGitStatus"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "project:list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListProjects"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPageOfProject"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "project:list-files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListFiles"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPageOfFileEntry"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "project:read-file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReadFile"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfFileText"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "project:search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SearchProject"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfPageOfLineMatch"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "project:share": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ShareProject"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfProject"];
+                };
+            };
+            /** @description Refused or failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
+                };
+            };
+        };
+    };
+    "project:unshare": {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UnshareProject"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AckOfDone"];
                 };
             };
             /** @description Refused or failed. */
