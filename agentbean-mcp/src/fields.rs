@@ -1,0 +1,98 @@
+//! A tool's arguments: the schema that hosts are shown, and the slips that are forgiven.
+//!
+//! The schemas are not derived from the operations' types, because those hold what strict hosts
+//! reject: `$ref`, type arrays and `uint` formats.
+
+use rmcp::model::JsonObject;
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Text,
+    Count,
+    Flag,
+    OneOf(&'static [&'static str]),
+}
+
+/// One argument of a tool.
+#[derive(Clone, Copy)]
+pub(crate) struct Field {
+    name: &'static str,
+    kind: Kind,
+    required: bool,
+    about: &'static str,
+}
+
+impl Field {
+    pub const fn text(name: &'static str, about: &'static str) -> Self {
+        Self { name, kind: Kind::Text, required: false, about }
+    }
+
+    pub const fn count(name: &'static str, about: &'static str) -> Self {
+        Self { kind: Kind::Count, ..Self::text(name, about) }
+    }
+
+    pub const fn flag(name: &'static str, about: &'static str) -> Self {
+        Self { kind: Kind::Flag, ..Self::text(name, about) }
+    }
+
+    pub const fn one_of(self, words: &'static [&'static str]) -> Self {
+        Self { kind: Kind::OneOf(words), ..self }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    fn schema(&self) -> Value {
+        let about = self.about;
+        match self.kind {
+            Kind::Text => json!({"type": "string", "description": about}),
+            Kind::Count => json!({"type": "integer", "description": about}),
+            Kind::Flag => json!({"type": "boolean", "description": about}),
+            Kind::OneOf(words) => json!({"type": "string", "enum": words, "description": about}),
+        }
+    }
+
+    /// The value that was plainly meant, if it was sent as another type or in another letter case.
+    fn mend(&self, sent: &Value) -> Option<Value> {
+        match (self.kind, sent) {
+            (Kind::Text, Value::Number(_) | Value::Bool(_)) => Some(sent.to_string().into()),
+            (Kind::Count, Value::String(text)) => text.trim().parse::<u32>().ok().map(Value::from),
+            (Kind::Count, Value::Number(number)) => {
+                let number = number.as_f64()?;
+                let whole = number as u32;
+                (f64::from(whole) == number).then(|| whole.into())
+            }
+            (Kind::Flag, Value::String(text)) => {
+                text.to_ascii_lowercase().parse::<bool>().ok().map(Value::from)
+            }
+            (Kind::OneOf(_), Value::String(text)) => Some(text.to_ascii_lowercase().into()),
+            _ => None,
+        }
+    }
+}
+
+/// The input schema of a tool with these fields.
+pub(crate) fn schema(fields: &[Field]) -> JsonObject {
+    let properties = fields.iter().map(|field| (field.name.to_owned(), field.schema())).collect();
+    let required: Vec<_> = fields.iter().filter(|f| f.required).map(|f| f.name.into()).collect();
+    let mut schema = JsonObject::new();
+    schema.insert("type".into(), "object".into());
+    schema.insert("properties".into(), Value::Object(properties));
+    if !required.is_empty() {
+        schema.insert("required".into(), Value::Array(required));
+    }
+    schema
+}
+
+/// Mends what models commonly send. Whatever is still wrong is the operation's to refuse.
+pub(crate) fn forgive(fields: &[Field], arguments: &mut JsonObject) {
+    arguments.retain(|name, value| {
+        let Some(field) = fields.iter().find(|field| field.name == name) else { return true };
+        if let Some(meant) = field.mend(value) {
+            *value = meant;
+        }
+        !(value.is_null() || !field.required && value.as_str() == Some(""))
+    });
+}
