@@ -10,24 +10,18 @@
 //! assert_eq!(find_credential("login.py", "password = \"example\""), None);
 //! ```
 
+mod addresses;
+mod assignments;
+mod bytes;
+mod content;
+mod formats;
+mod labels;
 mod names;
+mod private_keys;
+mod randomness;
 mod spelling;
+mod style;
+mod values;
 
+pub use content::{Finding, find_credential};
 pub use names::{Protection, protected_name};
-
-/// Where a text holds what looks like a credential. It never holds the credential itself.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Finding {
-    /// What it looks like, such as `"private key"` or `"GitHub token"`.
-    pub kind: &'static str,
-    /// The line, counted from 1.
-    pub line: usize,
-}
-
-/// Finds a credential in `text`.
-pub fn find_credential(_file_name: &str, text: &str) -> Option<Finding> {
-    let line = text
-        .lines()
-        .position(|line| line.starts_with("-----BEGIN") && line.contains("PRIVATE KEY"))?;
-    Some(Finding { kind: "private key", line: line + 1 })
-}

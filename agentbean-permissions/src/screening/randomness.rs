@@ -1,0 +1,48 @@
+//! Telling generated text from words and identifiers.
+//!
+//! Entropy cannot do this at the length of a token: `refreshTokenExpiry` repeats as few characters
+//! as a random string does. What differs is which characters stand next to each other.
+
+/// For each letter, the letters that follow it in 97% of the pairs in programmers' words.
+const FOLLOWERS: [&[u8]; 26] = [
+    b"abcdefgiklmnprstuvwy", b"abcdefilorsu", b"abcdefhiklorstu", b"abcdefilorsu",
+    b"abcdefgilmnpqrstvwxy", b"abcdefilortu", b"aeghilnorsu", b"aeiort", b"abcdefglmnoprstvxz", b"e",
+    b"eis", b"adeilostuy", b"abeimopsu", b"acdefgiklnostuvy", b"abcdfgiklmnoprstuvw", b"aehiloprstuy",
+    b"u", b"acdefgiklmnorstuvy", b"acehiklmopstuy", b"acdehiloprstuy", b"abcdegilmnprst", b"aeio",
+    b"aehinors", b"ceipt", b"inpst", b"ae",
+];
+
+/// Whether `text` looks generated: it has a long hex number, or many neighbours that words lack.
+pub(super) fn looks_random(text: &[u8]) -> bool {
+    let (mut pairs, mut oddness) = (0, 0);
+    for pair in text.windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric)) {
+        pairs += 1;
+        oddness += oddness_of(pair[0], pair[1]);
+    }
+    // Out of 2 a pair, random letters and digits score about 1.3, and identifiers about 0.2.
+    (pairs * 2 >= text.len() && oddness * 4 >= pairs * 3 && text.iter().any(u8::is_ascii_alphabetic)) || is_hex_number(text) || text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_hex_number)
+}
+
+fn oddness_of(first: u8, second: u8) -> usize {
+    match (first.is_ascii_digit(), second.is_ascii_digit()) {
+        (true, true) => 1,
+        (true, false) | (false, true) => 2,
+        _ => {
+            let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
+            let is_common = followers.contains(&second.to_ascii_lowercase());
+            match (first.is_ascii_lowercase() && second.is_ascii_uppercase(), is_common) {
+                (true, _) => 1,
+                (false, true) => 0,
+                (false, false) => 2,
+            }
+        }
+    }
+}
+
+/// Hex digits, with or without a UUID's dashes.
+fn is_hex_number(text: &[u8]) -> bool {
+    text.len() >= 16
+        && text.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-')
+        && text.iter().any(u8::is_ascii_digit)
+        && text.iter().any(u8::is_ascii_alphabetic)
+}
