@@ -1,0 +1,220 @@
+//! Searching the text of files.
+
+use regex_automata::{
+    Input,
+    meta::{Cache, Regex},
+};
+
+use super::{Admitted, DEFAULT_ANSWER_BYTES, Query, pattern};
+use crate::{
+    Action, Project, ProjectPath, Refusal,
+    folder::{Child, Folder},
+    glob::Glob,
+    page::{After, Budget, Cursors, Item, given, json_bytes},
+    text::{self, line_ends},
+    walk::Walk,
+};
+
+/// A longer line is clipped to this many bytes around its first match.
+const MAX_LINE_BYTES: usize = 300;
+
+/// Finds the lines that hold a text, in a directory or in one file.
+///
+/// It passes over what `.gitignore` files name. A file that could not be read, for whatever reason,
+/// is treated just as if it had no match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Search {
+    /// The directory or file.
+    pub path: ProjectPath,
+    /// What to find, within one line.
+    pub query: String,
+    /// Whether `query` is a regular expression, in [Rust's syntax](https://docs.rs/regex/#syntax).
+    pub regex: bool,
+    /// Whether letter case is ignored.
+    pub ignore_case: bool,
+    /// Which files to search, such as `*.rs`, `src/**/*.{ts,tsx}` or `!*.md`. A glob with a slash
+    /// may start at the project's root or at `path`.
+    pub glob: Option<String>,
+    /// The `next_cursor` of the same query's last answer.
+    pub cursor: Option<String>,
+    /// The bound on the answer; see [`DEFAULT_ANSWER_BYTES`].
+    pub max_bytes: usize,
+}
+
+impl Search {
+    /// Finds `query` under `path`, as literal text in the same letter case.
+    pub fn new(path: ProjectPath, query: impl Into<String>) -> Self {
+        Self {
+            path,
+            query: query.into(),
+            regex: false,
+            ignore_case: false,
+            glob: None,
+            cursor: None,
+            max_bytes: DEFAULT_ANSWER_BYTES,
+        }
+    }
+}
+
+/// The answer to [`Search`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+pub struct Matches {
+    /// The matching lines, sorted by the bytes of their paths and then by line.
+    pub matches: Vec<Match>,
+    /// Present if there are more.
+    pub next_cursor: Option<String>,
+}
+
+/// A line that matches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Match {
+    /// Its file's path from the project's root.
+    pub path: ProjectPath,
+    /// Its number, counted from 1.
+    pub line: u32,
+    /// Its text. Over 300 bytes, it is clipped around the match, with `…` at each cut.
+    pub text: String,
+}
+
+impl Query for Search {
+    type Output = Matches;
+    const ACTION: Action = Action::Search;
+
+    fn path(&self) -> &ProjectPath {
+        &self.path
+    }
+
+    fn answer(&self, Admitted(project): Admitted<'_>) -> Result<Matches, Refusal> {
+        let pattern = pattern::compile(&self.query, self.regex, self.ignore_case)?;
+        let glob = given(&self.glob);
+        let start = project.locate(&self.path)?;
+        let options = (self.regex, self.ignore_case, glob);
+        let cursors = Cursors::of((Self::ACTION, start.path(), &self.query, options));
+        let searcher = &Searcher {
+            project,
+            pattern,
+            filter: glob.map(|glob| Filter::new(glob, &start.folder.path)).transpose()?,
+            after: cursors.resume(&self.cursor)?,
+            budget: Budget::new(self.max_bytes),
+        };
+        let Searcher { after, budget, .. } = searcher;
+        let walk = Walk { project, recursive: true, from: &after.path, budget: *budget };
+        let found = walk.run(start, || {
+            let (mut buffer, mut cache) = (Vec::new(), searcher.pattern.create_cache());
+            move |folder: &Folder, child: &Child| {
+                searcher.visit(folder, child, &mut buffer, &mut cache)
+            }
+        })?;
+        let (matches, next_cursor) = budget.page(found, &cursors);
+        Ok(Matches { matches, next_cursor })
+    }
+}
+
+struct Searcher<'a> {
+    project: &'a Project,
+    pattern: Regex,
+    filter: Option<Filter>,
+    after: After,
+    budget: Budget,
+}
+
+impl Searcher<'_> {
+    fn visit(
+        &self,
+        folder: &Folder,
+        Child { path, is_folder }: &Child,
+        buffer: &mut Vec<u8>,
+        cache: &mut Cache,
+    ) -> Result<Vec<Match>, Refusal> {
+        if *is_folder || self.filter.as_ref().is_some_and(|filter| !filter.admits(path)) {
+            return Ok(Vec::new());
+        }
+        let bytes = text::as_utf8(folder.read(path.name(), buffer)?)?;
+        if self.pattern.search_half_with(cache, &Input::new(&bytes).earliest(true)).is_none() {
+            return Ok(Vec::new());
+        }
+        let text = text::clean(bytes)?;
+        self.project.rules.check_content(path, &text)?;
+        Ok(self.lines(path, &text, cache))
+    }
+
+    /// A file's matches: all of them, or more than a page holds.
+    fn lines(&self, path: &ProjectPath, text: &str, cache: &mut Cache) -> Vec<Match> {
+        let seen = if path.as_str() == self.after.path { self.after.line } else { 0 };
+        let (mut matches, mut spent) = (Vec::new(), 0);
+        // `offset` is where `line` starts.
+        let (mut offset, mut line) = (0, 1);
+        while offset < text.len()
+            && spent <= self.budget.bytes()
+            && let Some(found) = self.pattern.search_with(cache, &Input::new(text).range(offset..))
+        {
+            let (before, rest) = text.as_bytes().split_at(found.start());
+            let start = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
+            let end = memchr::memchr(b'\n', rest).map_or(text.len(), |end| found.start() + end);
+            if start == text.len() {
+                break;
+            }
+            line += line_ends(&text[offset..start]);
+            if line > seen {
+                let text = clip(&text[start..end], found.start() - start, found.len());
+                let item = Match { path: path.clone(), line, text };
+                spent += self.budget.cost(&item);
+                matches.push(item);
+            }
+            (offset, line) = (end + 1, line + 1);
+        }
+        matches
+    }
+}
+
+fn clip(line: &str, match_start: usize, match_bytes: usize) -> String {
+    if line.len() <= MAX_LINE_BYTES {
+        return line.to_owned();
+    }
+    let lead = MAX_LINE_BYTES.saturating_sub(match_bytes) / 2;
+    let start = match_start.saturating_sub(lead).min(line.len() - MAX_LINE_BYTES);
+    let start = line.ceil_char_boundary(start);
+    let end = line.floor_char_boundary(start + MAX_LINE_BYTES);
+    let mark = |is_cut| if is_cut { "…" } else { "" };
+    [mark(start > 0), &line[start..end], mark(end < line.len())].concat()
+}
+
+/// A search's `glob`.
+struct Filter {
+    glob: Glob,
+    excludes: bool,
+    folder: ProjectPath,
+}
+
+impl Filter {
+    fn new(glob: &str, folder: &ProjectPath) -> Result<Self, Refusal> {
+        let excluded = glob.strip_prefix('!');
+        let glob = Glob::new(excluded.unwrap_or(glob)).map_err(|why| {
+            Refusal::invalid_query(format!("give a glob such as `*.rs`; this is none: {why}"))
+        })?;
+        Ok(Self { glob, excludes: excluded.is_some(), folder: folder.clone() })
+    }
+
+    fn admits(&self, path: &ProjectPath) -> bool {
+        let matches =
+            self.glob.matches(path.as_str()) || self.glob.matches(path.below(&self.folder));
+        matches != self.excludes
+    }
+}
+
+impl Item for Match {
+    fn path(&self) -> &ProjectPath {
+        &self.path
+    }
+
+    fn line(&self) -> u32 {
+        self.line
+    }
+
+    fn json_bytes(&self) -> usize {
+        let frame = r#"{"path":"","line":1234567,"text":""},"#.len();
+        frame + json_bytes(self.path.as_str()) + json_bytes(&self.text)
+    }
+}
