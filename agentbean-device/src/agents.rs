@@ -3,7 +3,7 @@
 use agentbean_client::Connection;
 use agentbean_contracts::{limits::PROTOCOL_VERSION, *};
 
-use crate::{Error, Settings, full_path};
+use crate::{Error, Settings, check_setup, full_path, runtimes};
 
 /// The device's agents, and what the hub was last told.
 #[derive(Default)]
@@ -42,8 +42,11 @@ impl Inventory {
 fn inspect(agents: &[BoundAgent], settings: Settings) -> DeviceHello {
     let check = |agent: &BoundAgent| AgentCheck {
         agent_id: agent.id,
-        problem: match settings.catalogue.check(&agent.setup).map_err(|error| error.failure().kind)
+        problem: match check_setup(&settings.catalogue, &agent.setup)
+            .map_err(|error| error.failure().kind)
         {
+            // A problem would keep its requests queued, and they are to fail with the cause.
+            _ if !settings.runs_agents => None,
             Err(FailureKind::FolderMissing) => Some(AgentProblem::FolderMissing),
             Err(FailureKind::RuntimeMissing) => Some(AgentProblem::RuntimeMissing),
             // Waiting would not mend anything else, so its runs fail with the cause.
@@ -57,7 +60,11 @@ fn inspect(agents: &[BoundAgent], settings: Settings) -> DeviceHello {
         facts: DeviceFacts {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             system: std::env::consts::OS.to_owned(),
-            runtimes: settings.catalogue.scan(),
+            runtimes: if settings.runs_agents {
+                runtimes::scan(&settings.catalogue)
+            } else {
+                Vec::new()
+            },
             suggested_folder: settings.suggested_folder,
         },
     }

@@ -7,7 +7,9 @@ use std::{
 
 use agentbean_acp::PermissionRequest;
 use agentbean_client::{Connection, Error};
-use agentbean_contracts::{ApprovalAnswer, ApprovalId, DispatchId, Id, RequestApproval};
+use agentbean_contracts::{
+    ApprovalAnswer, ApprovalId, ApprovalOption, DispatchId, Id, RequestApproval, ToolCall,
+};
 use tokio::sync::oneshot;
 
 type Waiting = HashMap<ApprovalId, oneshot::Sender<Option<String>>>;
@@ -24,15 +26,26 @@ impl Approvals {
         dispatch_id: DispatchId,
         request: PermissionRequest,
     ) -> Result<(), Error> {
-        let approval_id = ApprovalId::from_uuid(uuid::Uuid::now_v7());
-        let (answer, answered) = oneshot::channel();
-        self.waiting().insert(approval_id, answer);
         let (tool_call, options) = (request.tool_call().clone(), request.options().to_vec());
-        hub.call(RequestApproval { approval_id, dispatch_id, tool_call, options }).await?;
-        if let Ok(Some(option_id)) = answered.await {
+        if let Some(option_id) = self.choose(hub, dispatch_id, tool_call, options).await? {
             request.answer(&option_id);
         }
         Ok(())
+    }
+
+    /// The option that the approver chooses, if they choose one in time.
+    pub(crate) async fn choose(
+        &self,
+        hub: &Connection,
+        dispatch_id: DispatchId,
+        tool_call: ToolCall,
+        options: Vec<ApprovalOption>,
+    ) -> Result<Option<String>, Error> {
+        let approval_id = ApprovalId::from_uuid(uuid::Uuid::now_v7());
+        let (answer, answered) = oneshot::channel();
+        self.waiting().insert(approval_id, answer);
+        hub.call(RequestApproval { approval_id, dispatch_id, tool_call, options }).await?;
+        Ok(answered.await.ok().flatten())
     }
 
     /// The approvals that some run still waits for.

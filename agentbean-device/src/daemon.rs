@@ -8,8 +8,9 @@ use std::{
     time::Duration,
 };
 
-use agentbean_client::{Events, Update, create_private_folder};
-use agentbean_contracts::{DispatchId, ErrorCode, Event, SyncDevice};
+use agentbean_client::{Events, create_private_folder};
+use agentbean_contracts::{DispatchId, ErrorCode, SyncDevice};
+use futures_util::FutureExt;
 use tokio::{
     sync::watch,
     task::{self, JoinSet},
@@ -23,17 +24,29 @@ use crate::{
     error::at,
     outbox::{Outbox, insist},
     runs::Runner,
+    updates::{self, Signals},
 };
 
 /// How long stopping waits for agents to end and results to be sent, and then for the farewell.
 const WIND_DOWN: Duration = Duration::from_secs(8);
 const FAREWELL: Duration = Duration::from_secs(1);
 
+/// How a running device stands with its hub.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Status {
+    /// It has yet to reach the hub.
+    Starting,
+    /// The hub knows that it is online, and what it can run.
+    Online,
+    /// It cannot reach the hub, for this reason, and keeps trying.
+    Reconnecting(agentbean_client::Error),
+}
+
 /// A running device. Dropping it is like a crash: its agents end, and their runs are `interrupted`.
 #[derive(Debug)]
 pub struct Device {
     task: Option<AbortOnDropHandle<Result<(), Error>>>,
-    ready: watch::Receiver<bool>,
+    status: watch::Receiver<Status>,
     leaving: CancellationToken,
 }
 
@@ -45,14 +58,14 @@ impl Device {
         let (hub, events) = profile.client()?.connect(profile.team_id, None);
         let leaving = CancellationToken::new();
         let runner = Arc::new(Runner::new(hub, settings, outbox, leaving.clone()));
-        let (is_ready, ready) = watch::channel(false);
+        let signals = Arc::new(Signals::new());
+        let status = signals.status.subscribe();
         let mut daemon = Daemon {
             runner,
-            events,
+            signals,
             inventory: Inventory::default(),
             tasks: JoinSet::new(),
             runs: HashMap::new(),
-            is_ready,
             _lock: lock,
         };
         for report in unsent {
@@ -60,13 +73,25 @@ impl Device {
                 runner.outbox.deliver(&runner.hub, report).await
             });
         }
-        Ok(Self { task: Some(AbortOnDropHandle::new(tokio::spawn(daemon.run()))), ready, leaving })
+        Ok(Self {
+            task: Some(AbortOnDropHandle::new(tokio::spawn(daemon.run(events)))),
+            status,
+            leaving,
+        })
     }
 
     /// Waits until the hub knows that this device is online, and what it can run.
     pub async fn ready(&mut self) -> Result<(), Error> {
-        let is_ready = self.ready.wait_for(|&ready| ready).await.is_ok();
+        let is_ready = self.status.wait_for(|status| *status == Status::Online).await.is_ok();
         if is_ready { Ok(()) } else { Err(self.failed().await) }
+    }
+
+    /// Waits for its status to change, or for the error with which it stops by itself. Safe to cancel.
+    pub async fn next_status(&mut self) -> Result<Status, Error> {
+        match self.status.changed().await {
+            Ok(()) => Ok(self.status.borrow_and_update().clone()),
+            Err(_) => Err(self.failed().await),
+        }
     }
 
     /// Waits until the device stops by itself, which it does only if the hub refuses it. Safe to cancel.
@@ -88,7 +113,7 @@ impl Device {
 }
 
 /// Two processes with one credential would each take the other's runs for lost.
-fn lock(folder: &Path) -> Result<File, Error> {
+pub(crate) fn lock(folder: &Path) -> Result<File, Error> {
     create_private_folder(folder).map_err(at(folder))?;
     let path = folder.join("lock");
     let file =
@@ -102,27 +127,25 @@ fn lock(folder: &Path) -> Result<File, Error> {
 
 struct Daemon {
     runner: Arc<Runner>,
-    events: Events,
+    signals: Arc<Signals>,
     inventory: Inventory,
     tasks: JoinSet<()>,
     /// Each task's run, from its claim until its result is acknowledged, and how to cancel it.
     runs: HashMap<task::Id, (DispatchId, CancellationToken)>,
-    is_ready: watch::Sender<bool>,
     _lock: File,
 }
 
 /// What a wake-up calls for. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Chore {
-    Nothing,
     Sync,
     Inspect,
 }
 
 impl Daemon {
-    async fn run(mut self) -> Result<(), Error> {
+    async fn run(mut self, events: Events) -> Result<(), Error> {
         let leaving = self.runner.leaving.clone();
-        let result = leaving.run_until_cancelled(self.serve()).await.unwrap_or(Ok(()));
+        let result = leaving.run_until_cancelled(self.serve(events)).await.unwrap_or(Ok(()));
         leaving.cancel();
         let _ = timeout(WIND_DOWN, self.wind_down()).await;
         let _ = timeout(
@@ -133,19 +156,25 @@ impl Daemon {
         result
     }
 
-    async fn serve(&mut self) -> Result<(), Error> {
+    async fn serve(&mut self, events: Events) -> Result<(), Error> {
+        let signals = self.signals.clone();
+        let following = updates::follow(events, self.runner.clone(), signals.clone());
+        let mut following = AbortOnDropHandle::new(tokio::spawn(following));
         let period = self.runner.settings.heartbeat.max(Duration::from_millis(1));
         let mut heartbeats = interval_at(Instant::now() + period, period);
         heartbeats.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             let mut chore = tokio::select! {
-                update = self.events.next() => self.chore_for(update?),
+                refused = &mut following => return Err(refused.map_or(Error::Stopped, Error::Hub)),
+                () = signals.woken.notified() => Chore::Sync,
                 Some(ended) = self.tasks.join_next_with_id() => self.release(ended),
                 _ = heartbeats.tick() => Chore::Inspect,
             };
             // One call serves everything that has happened meanwhile.
-            while let Some(update) = self.events.try_next()? {
-                chore = chore.max(self.chore_for(update));
+            signals.woken.notified().now_or_never();
+            if signals.take_agents_changed() {
+                self.inventory.invalidate();
+                chore = Chore::Inspect;
             }
             while let Some(ended) = self.tasks.try_join_next_with_id() {
                 chore = chore.max(self.release(ended));
@@ -162,47 +191,33 @@ impl Daemon {
         }
     }
 
-    fn chore_for(&mut self, update: Update) -> Chore {
-        match update {
-            Update::Connected { .. }
-            | Update::Event { event: Event::DeviceWoken { agents_changed: true }, .. } => {
-                self.inventory.invalidate();
-                Chore::Inspect
-            }
-            Update::Event { .. } => Chore::Sync,
-            Update::Disconnected(error) => {
-                tracing::debug!(%error, "reconnecting");
-                Chore::Nothing
-            }
-            Update::Progress(_) => Chore::Nothing,
-        }
-    }
-
     async fn carry_out(&mut self, chore: Chore) -> Result<(), Error> {
         let runner = self.runner.clone();
-        if chore >= Chore::Inspect {
+        if chore == Chore::Inspect {
             self.inventory.report(&runner.hub, &runner.settings).await?;
             runner.warm.prune(&self.inventory.agents);
+            runner.scouts.prune(&self.inventory.agents);
+            runner.projects.prune();
         }
-        if chore >= Chore::Sync {
-            let runs = self.runs.values().map(|&(id, _)| id).collect();
-            let orders = insist(
-                &runner.hub,
-                &SyncDevice { runs, approvals: runner.approvals.open(), leaving: false },
-            )
-            .await?;
-            self.runs
-                .values()
-                .filter(|(id, _)| orders.stop.contains(id))
-                .for_each(|(_, cancelled)| cancelled.cancel());
-            orders.answers.into_iter().for_each(|answer| runner.approvals.settle(answer));
-            for job in orders.start {
-                self.hold(job.dispatch_id, async move |runner, cancelled| {
-                    runner.run(job, cancelled).await
-                });
-            }
-            self.is_ready.send_replace(true);
+        let runs = self.runs.values().map(|&(id, _)| id).collect();
+        let orders = insist(
+            &runner.hub,
+            &SyncDevice { runs, approvals: runner.approvals.open(), leaving: false },
+        )
+        .await?;
+        self.runs
+            .values()
+            .filter(|(id, _)| orders.stop.contains(id))
+            .for_each(|(_, cancelled)| cancelled.cancel());
+        orders.answers.into_iter().for_each(|answer| runner.approvals.settle(answer));
+        for job in orders.start {
+            let agent = self.inventory.agents.iter().find(|agent| agent.id == job.agent_id);
+            let name = agent.map(|agent| agent.name.clone());
+            self.hold(job.dispatch_id, async move |runner, cancelled| {
+                runner.run(job, name, cancelled).await
+            });
         }
+        self.signals.report(Status::Online);
         Ok(())
     }
 

@@ -3,6 +3,10 @@
 //! A device connects outward only, and trusts its hub: it starts whatever agents its owner has set up
 //! there. It keeps nothing but its [`Profile`] and the results that the hub has yet to acknowledge.
 //!
+//! It also reads the folders that its owner [shares](Sharing), once the hub has allowed a read, and
+//! runs the built-in [scout](SCOUT). Both read through `agentbean-permissions`, so secrets and the
+//! device's [private paths](Settings::private_paths) never leave it.
+//!
 //! ```
 //! use agentbean_client::contracts::*;
 //! use agentbean_device::{Device, Profile, Settings};
@@ -24,15 +28,25 @@ mod agents;
 mod approvals;
 mod daemon;
 mod error;
+mod gateway;
 mod offers;
 mod outbox;
 mod profile;
+mod profiles;
+mod projects;
 mod runs;
+mod runtimes;
+mod scout;
 mod settings;
+mod updates;
 
 pub use agentbean_acp::Catalogue;
-pub use daemon::Device;
+pub use daemon::{Device, Status};
 pub use error::Error;
-pub use offers::{full_path, offer_runtimes, project_folder};
+pub use gateway::{GatewayError, GatewaySettings};
+pub use offers::{full_path, offer_runtimes, offer_scout, project_folder};
 pub use profile::Profile;
+pub use profiles::{joined_profiles, local_device, other_database_folder, profile_folder};
+pub use projects::Sharing;
+pub use runtimes::{SCOUT, check_setup, runtime_id};
 pub use settings::Settings;

@@ -1,11 +1,14 @@
 //! Turning the runtimes that are installed into a new user's first agents.
 
-use std::{env, fs, io, path::Path};
+use std::{
+    env, fs, io,
+    path::{Path, PathBuf},
+};
 
 use agentbean_client::Client;
 use agentbean_contracts::*;
 
-use crate::{Error, Profile, Settings, error::at};
+use crate::{Error, Profile, SCOUT, Settings, error::at, runtimes};
 
 /// A folder's absolute path without links, in the form that agents and the hub take.
 pub fn full_path(folder: &Path) -> io::Result<String> {
@@ -27,42 +30,98 @@ pub fn project_folder(folder: &Path) -> Option<String> {
 /// acts, and returns them. A runtime that cannot hold that mode is left for its owner to add.
 ///
 /// Call it once the device is ready, so that the hub knows its runtimes. Once a device has had an
-/// agent this does nothing, so an agent that was removed stays removed.
+/// agent other than a scout this does nothing, so an agent that was removed stays removed.
 pub async fn offer_runtimes(
     owner: &Client,
     profile: &Profile,
     settings: &Settings,
 ) -> Result<Vec<Agent>, Error> {
-    let marker = settings.state_folder.join(format!("offered-{}", profile.device_id));
-    let Some(folder) = settings.suggested_folder.as_ref().filter(|_| !marker.exists()) else {
+    let Some(offer) = Offer::new("offered", owner, profile, settings) else {
         return Ok(Vec::new());
     };
-    let (team_id, device_id, mode) = (profile.team_id, profile.device_id, PermissionMode::Default);
-    let agents = owner.all(|paging| ListAgents { team_id, channel_id: None, paging }).await?;
-    let has_agents = agents.iter().any(|agent| agent.device_id == device_id);
-
+    let has_agents = offer.has_agent(|runtime| runtime != Some(SCOUT)).await?;
     let mut offered = Vec::new();
     for runtime in settings.catalogue.scan() {
-        if has_agents
-            || runtime.state != RuntimeState::Ready
-            || !runtime.modes.iter().any(|held| held.mode == mode)
-        {
-            continue;
-        }
-        let setup = AgentSetup {
-            launch: Launch::Runtime { id: runtime.id.clone() },
-            folder: folder.clone(),
-            mode,
-            model: None,
-        };
-        match owner.call(CreateAgent { device_id, name: runtime.id, setup, offered: true }).await {
-            Ok(agent) => offered.push(agent),
-            Err(error) if error.code() == Some(ErrorCode::Conflict) => {}
-            Err(error) => return Err(error.into()),
+        let asks_first = runtime.modes.iter().any(|held| held.mode == PermissionMode::Default);
+        if !has_agents && runtime.state == RuntimeState::Ready && asks_first {
+            offered.extend(offer.add(&runtime.id).await?);
         }
     }
     if has_agents || !offered.is_empty() {
-        fs::write(&marker, "").map_err(at(&marker))?;
+        offer.close()?;
     }
     Ok(offered)
+}
+
+/// Adds [`@scout`](SCOUT) on the suggested folder, unless the device has a scout or the name is taken.
+///
+/// Call it once the device is ready. It adds one at most once, so a scout that was removed stays
+/// removed.
+pub async fn offer_scout(
+    owner: &Client,
+    profile: &Profile,
+    settings: &Settings,
+) -> Result<Option<Agent>, Error> {
+    let offer = Offer::new("offered-scout", owner, profile, settings);
+    let Some(offer) = offer.filter(|_| runtimes::has_scout(&settings.catalogue)) else {
+        return Ok(None);
+    };
+    let has_scout = offer.has_agent(|runtime| runtime == Some(SCOUT)).await?;
+    let scout = if has_scout { None } else { offer.add(SCOUT).await? };
+    offer.close()?;
+    Ok(scout)
+}
+
+/// An offer that has yet to be made on a device.
+struct Offer<'a> {
+    owner: &'a Client,
+    profile: &'a Profile,
+    folder: &'a str,
+    marker: PathBuf,
+}
+
+impl<'a> Offer<'a> {
+    fn new(
+        name: &str,
+        owner: &'a Client,
+        profile: &'a Profile,
+        settings: &'a Settings,
+    ) -> Option<Self> {
+        let marker = settings.state_folder.join(format!("{name}-{}", profile.device_id));
+        let folder = settings.suggested_folder.as_deref()?;
+        (settings.runs_agents && !marker.exists()).then_some(Self {
+            owner,
+            profile,
+            folder,
+            marker,
+        })
+    }
+
+    async fn has_agent(&self, of_runtime: fn(Option<&str>) -> bool) -> Result<bool, Error> {
+        let (team_id, device) = (self.profile.team_id, Some(self.profile.device_id));
+        let agents =
+            self.owner.all(|paging| ListAgents { team_id, channel_id: None, paging }).await?;
+        Ok(agents
+            .iter()
+            .any(|agent| agent.device_id == device && of_runtime(agent.runtime.as_deref())))
+    }
+
+    /// Adds an agent with the runtime's name, unless that is taken.
+    async fn add(&self, runtime: &str) -> Result<Option<Agent>, Error> {
+        let setup = AgentSetup {
+            launch: Launch::Runtime { id: runtime.to_owned() },
+            folder: self.folder.to_owned(),
+            mode: PermissionMode::Default,
+            model: None,
+        };
+        let (device_id, name) = (self.profile.device_id, runtime.to_owned());
+        match self.owner.call(CreateAgent { device_id, name, setup, offered: true }).await {
+            Err(error) if error.code() == Some(ErrorCode::Conflict) => Ok(None),
+            added => Ok(Some(added?)),
+        }
+    }
+
+    fn close(self) -> Result<(), Error> {
+        fs::write(&self.marker, "").map_err(at(&self.marker))
+    }
 }

@@ -3,6 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use agentbean_acp::Catalogue;
+use agentbean_client::Home;
 
 /// A device's settings. Start from [`Settings::new`].
 #[derive(Debug, Clone)]
@@ -12,6 +13,14 @@ pub struct Settings {
     pub state_folder: PathBuf,
     /// The runtimes that it can start.
     pub catalogue: Catalogue,
+    /// Whether it runs agents: true. If not, it only reads the folders that it shares, offers no
+    /// runtime, and fails every job.
+    pub runs_agents: bool,
+    /// Files and folders that are never read for an agent, whichever project holds them. The state
+    /// folder is one of them, listed or not.
+    pub private_paths: Vec<PathBuf>,
+    /// How many reads of shared folders may be under way. More are refused as `unavailable`: 64.
+    pub read_limit: usize,
     /// A project folder to propose to its owner for new agents.
     pub suggested_folder: Option<String>,
     /// How often it tells the hub that it is alive, and looks for new runtimes: every 10 s.
@@ -28,10 +37,18 @@ impl Settings {
         Self {
             state_folder: state_folder.into(),
             catalogue: Catalogue::builtin(),
+            runs_agents: true,
+            private_paths: Vec::new(),
+            read_limit: 64,
             suggested_folder: None,
             heartbeat: Duration::from_secs(10),
             warm_for: Duration::from_secs(10 * 60),
             warm_limit: 8,
         }
+    }
+
+    /// The defaults for a device that keeps its state in a [`Home`], all of which is private.
+    pub fn in_home(home: &Home, state_folder: impl Into<PathBuf>) -> Self {
+        Self { private_paths: vec![home.path().to_owned()], ..Self::new(state_folder) }
     }
 }

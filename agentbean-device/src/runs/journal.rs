@@ -30,9 +30,9 @@ struct Repeats {
     unsaved: Option<ToolCall>,
 }
 
-pub(super) struct Journal {
+pub(crate) struct Journal {
     dispatch_id: DispatchId,
-    pub(super) session_id: Option<String>,
+    pub(crate) session_id: Option<String>,
     /// The steps since the last frame, and their size.
     open: (Trace, usize),
     frames_cut: u64,
@@ -62,7 +62,7 @@ impl Journal {
         }
     }
 
-    pub(super) fn push(&mut self, step: Step) -> Result<(), Failure> {
+    pub(crate) fn push(&mut self, step: Step) -> Result<(), Failure> {
         match step {
             Step::Text { text } => {
                 pieces(&text).for_each(|text| self.push_piece(Step::Text { text }))
@@ -137,7 +137,7 @@ impl Journal {
         }
     }
 
-    pub(super) fn next_to_relay(&mut self) -> Option<Progress> {
+    pub(crate) fn next_to_relay(&mut self) -> Option<Progress> {
         if self.to_relay.is_empty() {
             self.cut();
         }

@@ -5,17 +5,26 @@ mod prompt;
 mod turn;
 mod warm;
 
+use std::sync::Arc;
+
 use agentbean_acp::{Origin, Session};
 use agentbean_client::Connection;
 use agentbean_contracts::*;
 use tokio_util::sync::CancellationToken;
 
-use self::{journal::Journal, warm::WarmSessions};
+pub(crate) use self::journal::Journal;
+use self::warm::WarmSessions;
 use crate::{
     Settings,
     approvals::Approvals,
     outbox::{Outbox, insist},
+    projects::Projects,
+    runtimes::is_scout,
+    scout,
 };
+
+const RUNS_NO_AGENTS: &str =
+    "its device runs no agents, as under `agentbean gateway`; start it with `agentbean up` instead";
 
 /// What all of a device's runs share.
 pub(crate) struct Runner {
@@ -24,6 +33,8 @@ pub(crate) struct Runner {
     pub(crate) outbox: Outbox,
     pub(crate) approvals: Approvals,
     pub(crate) warm: WarmSessions,
+    pub(crate) scouts: scout::Sessions,
+    pub(crate) projects: Arc<Projects>,
     /// Set when the device is shutting down.
     pub(crate) leaving: CancellationToken,
 }
@@ -36,22 +47,45 @@ impl Runner {
         leaving: CancellationToken,
     ) -> Self {
         let warm = WarmSessions::new(settings.warm_limit, settings.warm_for);
-        Self { hub, settings, outbox, approvals: Approvals::default(), warm, leaving }
+        let (projects, scouts) = (Arc::new(Projects::new(&settings)), scout::Sessions::default());
+        let approvals = Approvals::default();
+        Self { hub, settings, outbox, approvals, warm, scouts, projects, leaving }
     }
 
     /// Returns once the agent is idle or gone, and the hub has the result.
-    pub(crate) async fn run(&self, mut job: Job, cancelled: CancellationToken) {
+    pub(crate) async fn run(
+        &self,
+        job: Job,
+        agent_name: Option<String>,
+        cancelled: CancellationToken,
+    ) {
         let mut journal = Journal::new(job.dispatch_id);
-        let outcome = match cancelled.run_until_cancelled(self.session_for(&mut job)).await {
-            Some(Ok(mut session)) => {
-                let outcome = self.take_turn(&mut session, &job, &mut journal, &cancelled).await;
+        let outcome = if !self.settings.runs_agents {
+            Some(RunOutcome::Failed { failure: agent_error(RUNS_NO_AGENTS) })
+        } else if is_scout(&self.settings.catalogue, &job.setup.launch) {
+            scout::take_turn(self, &job, agent_name.as_deref(), &mut journal, &cancelled).await
+        } else {
+            self.run_over_acp(job, &mut journal, &cancelled).await
+        };
+        let report = journal.into_report(outcome.unwrap_or_else(|| self.stopped()));
+        self.outbox.deliver(&self.hub, report).await;
+    }
+
+    /// `None` if it was cancelled before the agent had started.
+    async fn run_over_acp(
+        &self,
+        mut job: Job,
+        journal: &mut Journal,
+        cancelled: &CancellationToken,
+    ) -> Option<RunOutcome> {
+        Some(match cancelled.run_until_cancelled(self.session_for(&mut job)).await? {
+            Ok(mut session) => {
+                let outcome = self.take_turn(&mut session, &job, journal, cancelled).await;
                 self.warm.keep(job, session);
                 outcome
             }
-            Some(Err(failure)) => RunOutcome::Failed { failure },
-            None => self.stopped(),
-        };
-        self.outbox.deliver(&self.hub, journal.into_report(outcome)).await;
+            Err(failure) => RunOutcome::Failed { failure },
+        })
     }
 
     async fn session_for(&self, job: &mut Job) -> Result<Session, Failure> {
@@ -80,6 +114,6 @@ impl Runner {
     }
 }
 
-fn agent_error(detail: &str) -> Failure {
+pub(crate) fn agent_error(detail: &str) -> Failure {
     Failure { kind: FailureKind::AgentError, detail: Some(detail.to_owned()) }
 }

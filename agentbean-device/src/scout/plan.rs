@@ -1,0 +1,242 @@
+//! From what was asked to what the scout will look up. Nothing here touches the disk, so a request
+//! for access gives away nothing of what exists.
+
+use agentbean_permissions::{Level, ProjectPath, Refusal, Search, check_request};
+
+use super::{
+    answers,
+    lookup::Lookup,
+    markdown::{one_line, span},
+    wording::{
+        GREETINGS, after_phrase, distinctive_words, first_quote, opening_quote, unpunctuated,
+    },
+};
+
+const HELP: &str = "|help|--help|-h|/help|帮助|怎么用";
+const MORE: &str = "more|next|next page|continue|show more|更多|下一页|继续";
+const STATUS: &str = "status|git status|show status|状态|git 状态|查看状态";
+const CHANGES: &str =
+    "changes|diff|git diff|show changes|what changed|what has changed|变更|改动|修改|查看变更";
+
+const FIND: &str =
+    "search for|look for|grep for|find|search|grep|rg|搜索一下|搜一下|找一下|搜索|查找|寻找|搜|找";
+const SHOW: &str = "show me|show|read|cat|open|view|看一下|显示|查看|打开|读取|看看";
+const LIST: &str = "list|ls|files|列出|文件列表";
+/// What may stand between a verb and its path, as in "list all the files in src".
+const FILLERS: &str = "all|the|files|file|folder|in|of|-l|-a|-la|-al|所有|全部";
+
+/// The longest text that the engine searches for.
+const QUERY_BYTES: usize = 1024;
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Intent {
+    /// This is the answer, and it needs no access.
+    Reply(String),
+    /// The next page of the last answer.
+    More,
+    Look(Plan),
+}
+
+/// Lookups to try in order, until one finds something. One approval covers them all.
+#[derive(Debug, PartialEq)]
+pub(super) struct Plan(pub(super) Vec<Lookup>);
+
+impl Plan {
+    /// All that it may read, in plain text, for the person who approves.
+    pub(super) fn title(&self) -> String {
+        let mut lookups = self.0.clone();
+        // To show a path is to read it or, if it is a folder, to list it.
+        lookups.dedup_by(|later, earlier| {
+            matches!(later, Lookup::List(_)) && later.path() == earlier.path()
+        });
+        let titles = lookups.iter().map(Lookup::title).enumerate().map(|(position, mut title)| {
+            title.get_mut(..position.min(1)).map(str::make_ascii_lowercase);
+            title
+        });
+        one_line(&titles.collect::<Vec<_>>().join(", or else "))
+    }
+}
+
+pub(super) fn understand(request: &str) -> Intent {
+    let whole = unpunctuated(request).to_lowercase();
+    let is = |phrases: &str, separator| phrases.split(separator).any(|phrase| phrase == whole);
+    let lookups = if is(HELP, '|') || is(GREETINGS, ' ') {
+        Ok(Vec::new())
+    } else if is(MORE, '|') {
+        return Intent::More;
+    } else if is(STATUS, '|') {
+        Ok(vec![Lookup::status()])
+    } else if is(CHANGES, '|') {
+        Ok(vec![Lookup::changes()])
+    } else if let Some(text) = after_phrase(request, FIND) {
+        find(text)
+    } else if let Some(text) = after_phrase(request, SHOW) {
+        by_path(text, show)
+    } else if let Some(text) = after_phrase(request, LIST).or((whole == "文件").then_some("")) {
+        by_path(text, |path| Ok(vec![Lookup::list(path_in(path)?)]))
+    } else {
+        without_a_verb(request)
+    };
+    match lookups {
+        Ok(lookups) if lookups.is_empty() => Intent::Reply(answers::HELP.to_owned()),
+        Ok(lookups) => Intent::Look(Plan(lookups)),
+        Err(explanation) => Intent::Reply(explanation),
+    }
+}
+
+/// Lookups, or why there can be none.
+type Planned = Result<Vec<Lookup>, String>;
+
+fn find(text: &str) -> Planned {
+    // `grep -rn TEXT`, from habit.
+    let text = after_phrase(text, "-r|-n|-i|-rn|-ri|-rin|-rni")
+        .filter(|rest| !rest.is_empty())
+        .unwrap_or(text);
+    if let Some((quoted, rest)) = opening_quote(text)
+        .filter(|(_, rest)| unpunctuated(rest).is_empty() || place_in(rest).is_some())
+    {
+        return Ok(vec![literal(quoted, false, place_in(rest))?]);
+    }
+    if text.is_empty() {
+        return Ok(Vec::new());
+    }
+    let any_case = |text: &str| !text.contains(char::is_uppercase);
+    let mut lookups = Vec::from_iter(literal(text, any_case(text), None).ok());
+    if let Some((sought, place)) =
+        text.rsplit_once(" in ").filter(|(_, place)| !place.contains(char::is_whitespace))
+    {
+        lookups.extend(literal(sought, any_case(sought), Some(place)).ok().filter(is_askable));
+    }
+    for lookup in sentence(text)? {
+        if !lookups.contains(&lookup) {
+            lookups.push(lookup);
+        }
+    }
+    Ok(lookups)
+}
+
+/// The `DIR` of a closing `in DIR`.
+fn place_in(text: &str) -> Option<&str> {
+    let place = after_phrase(text, "in|under")?.trim_end_matches(['?', '!']);
+    let quoted = opening_quote(place).map(|(quoted, _)| quoted);
+    quoted.or((!place.is_empty() && !place.contains(char::is_whitespace)).then_some(place))
+}
+
+/// What follows `show` or `list` is a path, unless it has no mark of one and nothing has it.
+fn by_path(mut text: &str, lookups_of: fn(&str) -> Planned) -> Planned {
+    while let Some(rest) = after_phrase(text, FILLERS) {
+        text = rest;
+    }
+    let path = text.trim_end_matches(['?', '!', '？', '！', '。']);
+    match opening_quote(path) {
+        Some((quoted, _)) => lookups_of(quoted),
+        None if path.is_empty() || path == "文件" => lookups_of(""),
+        None if is_like_a_path(path) => lookups_of(path),
+        None => Ok([guesses(lookups_of(path)), sentence(text)?].concat()),
+    }
+}
+
+fn without_a_verb(request: &str) -> Planned {
+    let is_one_word = !request.contains(char::is_whitespace) && first_quote(request).is_none();
+    let words = distinctive_words(request);
+    let path = match &*words {
+        _ if is_one_word && is_like_a_path(request) => request.trim_end_matches(['?', '？']),
+        [word] if first_quote(request).is_none() && (is_one_word || is_like_a_path(word)) => word,
+        // A name may hold spaces.
+        _ if request.rsplit(' ').next().is_some_and(is_like_a_path) && !request.contains('\n') => {
+            return Ok([guesses(show(request)), sentence(request)?].concat());
+        }
+        _ => return sentence(request),
+    };
+    // A secret's name gets its explanation. A plain word that some rule protects is searched for.
+    let shown = if is_like_a_path(path) { show(path)? } else { guesses(show(path)) };
+    let any_case = !path.contains(char::is_uppercase);
+    Ok([shown, vec![literal(path, any_case, None)?]].concat())
+}
+
+fn is_like_a_path(text: &str) -> bool {
+    !text.contains(char::is_whitespace)
+        && (text == "." || unpunctuated(text).contains(['/', '.', '\\']))
+}
+
+fn guesses(planned: Planned) -> Vec<Lookup> {
+    planned.into_iter().flatten().filter(is_askable).collect()
+}
+
+fn is_askable(lookup: &Lookup) -> bool {
+    check_request(Level::AskBeforeRead, &lookup.scope()).is_ok()
+}
+
+/// `PATH`, `PATH:FROM` or `PATH:FROM-TO`.
+fn show(text: &str) -> Planned {
+    let ranged = text.rsplit_once(':').and_then(|(path, range)| {
+        let (from, to) = range.split_once('-').unwrap_or((range, ""));
+        let to = if to.is_empty() { None } else { Some(to.parse::<u32>().ok()?) };
+        Some((path, from.parse::<u32>().ok()?, to))
+    });
+    match ranged {
+        Some((_, from, to)) if from == 0 || to.is_some_and(|to| to < from) => {
+            Err("Lines count from 1, and a range goes upward, as in `show README.md:10-40`."
+                .to_owned())
+        }
+        Some((path, from, to)) => {
+            Ok(vec![Lookup::read(path_in(path)?, Some(from), to.map(|to| to - from + 1))])
+        }
+        None => Ok(match path_in(text)? {
+            root if root.is_root() => vec![Lookup::list(root)],
+            path => vec![Lookup::read(path.clone(), None, None), Lookup::list(path)],
+        }),
+    }
+}
+
+fn path_in(text: &str) -> Result<ProjectPath, String> {
+    let path = ProjectPath::parse(&text.replace(std::path::MAIN_SEPARATOR, "/"));
+    path.map_err(|refusal: Refusal| format!("I read only inside my folder, and {refusal}."))
+}
+
+/// A search for the text as it is, in a folder or in the files that a glob names.
+fn literal(text: &str, ignore_case: bool, place: Option<&str>) -> Result<Lookup, String> {
+    if text.len() > QUERY_BYTES || text.contains(['\n', '\r']) {
+        return Err(format!("I search for one line at a time, of {QUERY_BYTES} bytes at most."));
+    }
+    let glob = place.filter(|place| place.contains('*'));
+    let path = path_in(place.filter(|_| glob.is_none()).unwrap_or_default())?;
+    let sought = span(text) + &glob.map(|glob| format!(" in {}", span(glob))).unwrap_or_default();
+    let search = Search { ignore_case, glob: glob.map(str::to_owned), ..Search::new(path, text) };
+    Ok(Lookup::search(search, sought))
+}
+
+/// Its quotation if it has one. Otherwise its words: first all on one line, and then any of them.
+fn sentence(text: &str) -> Planned {
+    if let Some((quoted, _)) = first_quote(text) {
+        return Ok(vec![literal(quoted, false, None)?]);
+    }
+    let words = distinctive_words(text);
+    if words.len() < 2 {
+        return words.iter().map(|word| literal(word, true, None)).collect();
+    }
+    let patterns: Vec<_> = words.iter().map(|word| word.replace('.', r"\.")).collect();
+    let shown: Vec<_> = words.iter().map(|word| span(word)).collect();
+    let searches = [
+        (orders(&patterns).join("|"), format!("{} on one line", shown.join(" and "))),
+        (patterns.join("|"), shown.join(" or ")),
+    ];
+    let searches = searches.into_iter().filter(|(pattern, _)| pattern.len() <= QUERY_BYTES);
+    let lookup = |(pattern, sought)| {
+        let search = Search::new(ProjectPath::root(), pattern);
+        Lookup::search(Search { regex: true, ignore_case: true, ..search }, sought)
+    };
+    Ok(searches.map(lookup).collect())
+}
+
+/// A pattern for each order that the words could stand in on a line.
+fn orders(words: &[String]) -> Vec<String> {
+    if words.len() < 2 {
+        return words.to_vec();
+    }
+    let starting_with = |first: &String| {
+        let others: Vec<_> = words.iter().filter(|word| *word != first).cloned().collect();
+        orders(&others).iter().map(|rest| format!("{first}.*{rest}")).collect::<Vec<_>>()
+    };
+    words.iter().flat_map(starting_with).collect()
+}
