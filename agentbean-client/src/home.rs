@@ -36,7 +36,7 @@ pub enum HomeError {
         holder: String,
     },
     /// No hub holds the folder.
-    #[error("no hub runs on {}; start one with `agentbean up`", .0.display())]
+    #[error("no hub runs on {}; start one with `agentbean up` or `agentbean gateway`", .0.display())]
     NoHub(PathBuf),
     /// The hub's address or token is damaged.
     #[error(transparent)]
@@ -53,9 +53,13 @@ pub struct Home(PathBuf);
 
 /// Where a running hub can be found.
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Address {
     url: String,
     pid: u32,
+    public_url: Option<String>,
+    /// The administrator's token, where it is not the saved one.
+    token: Option<String>,
 }
 
 impl Home {
@@ -74,14 +78,24 @@ impl Home {
         Self(path.into())
     }
 
+    /// The folder itself.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
     /// The file in which users extend the runtime catalogue.
     pub fn runtimes_file(&self) -> PathBuf {
         self.0.join("runtimes.toml")
     }
 
+    /// The folder that holds a folder of state for each device profile.
+    pub fn devices_folder(&self) -> PathBuf {
+        self.0.join("devices")
+    }
+
     /// The state of the device that `agentbean up` runs.
     pub fn local_device_folder(&self) -> PathBuf {
-        self.0.join("devices").join("local")
+        self.devices_folder().join("local")
     }
 
     /// Claims the folder for this process's hub. The claim ends with the process, however it ends.
@@ -109,13 +123,20 @@ impl Home {
         }
         let holder = self.address().map_or_else(
             || "still starting".into(),
-            |Address { url, pid }| format!("process {pid}, at {url}"),
+            |Address { url, pid, .. }| format!("process {pid}, at {url}"),
         );
         Err(HomeError::HubRunning { home: self.0.clone(), holder })
     }
 
-    /// The administrator's API token, once a hub has run here.
+    /// The administrator's API token: that of the running hub, or else the saved one.
     pub fn token(&self) -> Result<Option<String>, HomeError> {
+        match self.running_hub().and_then(|hub| hub.token) {
+            None => self.saved_token(),
+            token => Ok(token),
+        }
+    }
+
+    fn saved_token(&self) -> Result<Option<String>, HomeError> {
         let path = self.hub_file("token");
         match fs::read_to_string(&path) {
             Ok(token) => Ok(Some(token.trim_start_matches('\u{feff}').trim().to_owned())
@@ -127,19 +148,25 @@ impl Home {
 
     /// A client of the hub that runs here, as its administrator.
     pub fn client(&self) -> Result<Client, HomeError> {
-        // After a crash the address is stale, and another program may have the port.
-        let lock = File::open(self.hub_file("lock"));
-        let running =
-            lock.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)));
-        match (self.address().filter(|_| running), self.token()?) {
-            (Some(address), Some(token)) => Ok(Client::new(&address.url, &token)?),
-            _ => Err(self.no_hub()),
-        }
+        let hub = self.running_hub().ok_or_else(|| self.no_hub())?;
+        let token = hub.token.or(self.saved_token()?).ok_or_else(|| self.no_hub())?;
+        Ok(Client::new(&hub.url, &token)?)
+    }
+
+    /// The address at which other machines reach the running hub, if it has one.
+    pub fn public_url(&self) -> Option<String> {
+        self.running_hub()?.public_url
     }
 
     /// The error for a command that needs a hub here.
     pub fn no_hub(&self) -> HomeError {
         HomeError::NoHub(self.0.clone())
+    }
+
+    fn running_hub(&self) -> Option<Address> {
+        // After a crash the address is stale, and another program may have the port.
+        let lock = File::open(self.hub_file("lock")).ok()?;
+        matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)).then(|| self.address())?
     }
 
     fn address(&self) -> Option<Address> {
@@ -164,17 +191,35 @@ impl HubLock {
         self.home.hub_file("hub.db")
     }
 
-    /// Lets [`Home::client`] find the hub.
-    pub fn publish(&self, url: &str, token: &str) -> Result<(), HomeError> {
-        let write = |name, text: &str| {
-            let path = self.home.hub_file(name);
-            write_private_file(&path, text.as_bytes()).map_err(at(&path))
+    /// Keeps the administrator's token for later hubs on this folder.
+    pub fn save_token(&self, token: &str) -> Result<(), HomeError> {
+        if self.is_saved(token)? { Ok(()) } else { self.write("token", token) }
+    }
+
+    /// Lets [`Home::client`] find the hub. A token that was not [saved](Self::save_token) is given
+    /// out only while this hub runs.
+    pub fn publish(
+        &self,
+        url: &str,
+        public_url: Option<&str>,
+        token: &str,
+    ) -> Result<(), HomeError> {
+        let address = Address {
+            url: url.to_owned(),
+            pid: std::process::id(),
+            public_url: public_url.map(str::to_owned),
+            token: (!self.is_saved(token)?).then(|| token.to_owned()),
         };
-        if self.home.token()?.as_deref() != Some(token) {
-            write("token", token)?;
-        }
-        let address = Address { url: url.to_owned(), pid: std::process::id() };
-        write("address.json", &serde_json::to_string(&address).map_err(crate::Error::from)?)
+        self.write("address.json", &serde_json::to_string(&address).map_err(crate::Error::from)?)
+    }
+
+    fn is_saved(&self, token: &str) -> Result<bool, HomeError> {
+        Ok(self.home.saved_token()?.as_deref() == Some(token))
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<(), HomeError> {
+        let path = self.home.hub_file(name);
+        write_private_file(&path, text.as_bytes()).map_err(at(&path))
     }
 }
 
