@@ -6,7 +6,7 @@ use std::{
 };
 
 use cap_fs_ext::{DirExt, FollowSymlinks, MetadataExt, OpenOptionsFollowExt, OpenOptionsSyncExt};
-use cap_std::fs::{Dir, Metadata, OpenOptions};
+use cap_std::fs::{Dir, File, FileType, Metadata, OpenOptions};
 
 use crate::{MAX_FILE_BYTES, ProjectPath, Refusal, path::same_text, platform};
 
@@ -55,39 +55,51 @@ impl Folder {
         forms.into_iter().min_by_key(|form| (form != name, form.clone())).ok_or(Refusal::NotFound)
     }
 
-    /// The entries in no order, protected ones included.
-    pub fn children(&self) -> Result<Vec<Child>, Refusal> {
-        let mut children = Vec::new();
+    /// The entries that a path can name, in no order, protected ones included.
+    pub fn entries(&self) -> Result<Vec<(ProjectPath, FileType)>, Refusal> {
+        let mut entries = Vec::new();
         if self.path.names().count() >= ProjectPath::MAX_DEPTH {
-            return Ok(children);
+            return Ok(entries);
         }
         for entry in self.dir.entries().map_err(refusal)? {
             let entry = entry.map_err(refusal)?;
             let Ok(name) = entry.file_name().into_string() else { continue };
             let path = self.path.child(&name);
-            if !platform::is_openable(&name) || path.as_str().len() > ProjectPath::MAX_BYTES {
-                continue;
-            }
-            // Some file systems list no types.
-            let listed = entry.file_type().ok().filter(|kind| kind.is_file() || kind.is_dir());
-            let kind = listed.or_else(|| Some(entry.metadata().ok()?.file_type()));
-            if let Some(kind) = kind.filter(|kind| kind.is_file() || kind.is_dir()) {
-                children.push(Child { path, is_folder: kind.is_dir() });
+            if platform::is_openable(&name) && path.as_str().len() <= ProjectPath::MAX_BYTES {
+                // Some file systems list no types.
+                let listed = entry.file_type().ok().filter(|kind| *kind != FileType::unknown());
+                let kind = listed.or_else(|| Some(entry.metadata().ok()?.file_type()));
+                entries.extend(kind.map(|kind| (path, kind)));
             }
         }
-        Ok(children)
+        Ok(entries)
     }
 
-    /// Reads a file into `buffer`, which is reused between calls. The open never blocks, and the
-    /// checks are of the handle, so it does not matter what the name meant a moment ago.
-    pub fn read<'b>(&self, name: &str, buffer: &'b mut Vec<u8>) -> Result<&'b [u8], Refusal> {
+    /// The regular files and folders among the [entries](Self::entries).
+    pub fn children(&self) -> Result<Vec<Child>, Refusal> {
+        let readable = self.entries()?.into_iter().filter(|(_, it)| it.is_file() || it.is_dir());
+        Ok(readable.map(|(path, kind)| Child { path, is_folder: kind.is_dir() }).collect())
+    }
+
+    /// Opens a regular file. This never blocks, and the check is of the handle, so it does not
+    /// matter what the name meant a moment ago.
+    pub fn open_file(&self, name: &str) -> Result<(File, Metadata), Refusal> {
         let mut options = OpenOptions::new();
         options.read(true).follow(FollowSymlinks::No).nonblock(true);
-        let mut file = self.dir.open_with(name, &options).map_err(refusal)?;
+        let file = self.dir.open_with(name, &options).map_err(refusal)?;
         let metadata = file.metadata().map_err(refusal)?;
-        if !metadata.is_file() {
-            return Err(Refusal::Special);
-        }
+        if metadata.is_file() { Ok((file, metadata)) } else { Err(Refusal::Special) }
+    }
+
+    /// The text of a link, which is not followed.
+    #[cfg(feature = "git")]
+    pub fn link_text(&self, name: &str) -> Result<std::path::PathBuf, Refusal> {
+        self.dir.read_link_contents(name).map_err(refusal)
+    }
+
+    /// Reads a file that is small enough, and has no other name, into a reusable buffer.
+    pub fn read<'b>(&self, name: &str, buffer: &'b mut Vec<u8>) -> Result<&'b [u8], Refusal> {
+        let (mut file, metadata) = self.open_file(name)?;
         if metadata.nlink() > 1 {
             return Err(Refusal::HardLinked);
         }
@@ -120,11 +132,11 @@ fn refusal(error: io::Error) -> Refusal {
     }
 }
 
-/// A walk passes over what it may not read. It stops if the machine fails, since going on would
-/// give a wrong answer.
+/// A walk passes over what it may not read. It stops if the machine fails or time is up, since
+/// going on would give a wrong answer.
 pub(crate) fn unless_refused<T>(result: Result<T, Refusal>) -> Result<Option<T>, Refusal> {
     match result {
-        Err(Refusal::Io) => Err(Refusal::Io),
+        Err(failure @ (Refusal::Io | Refusal::TooSlow)) => Err(failure),
         other => Ok(other.ok()),
     }
 }

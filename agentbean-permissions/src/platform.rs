@@ -37,6 +37,26 @@ pub(crate) fn is_system_fault(error: &io::Error) -> bool {
         || error.raw_os_error().is_some_and(|code| CODES.contains(&code))
 }
 
+/// What Git records of a file beyond its size and modification time.
+#[cfg(feature = "git")]
+pub(crate) struct GitFacts {
+    pub is_executable: bool,
+    /// When the inode last changed, in seconds and nanoseconds.
+    pub changed: (u32, u32),
+}
+
+#[cfg(all(feature = "git", unix))]
+pub(crate) fn git_facts(metadata: &cap_std::fs::Metadata) -> Option<GitFacts> {
+    use cap_std::fs::MetadataExt;
+    let changed = (metadata.ctime() as u32, metadata.ctime_nsec() as u32);
+    Some(GitFacts { is_executable: metadata.mode() & 0o100 != 0, changed })
+}
+
+#[cfg(all(feature = "git", not(unix)))]
+pub(crate) fn git_facts(_: &cap_std::fs::Metadata) -> Option<GitFacts> {
+    None
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

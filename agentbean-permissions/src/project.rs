@@ -165,7 +165,7 @@ impl Project {
 }
 
 /// An entry's spelling on disk, and whether it is a folder.
-pub(crate) fn find(folder: &Folder, name: &str) -> Result<(String, bool), Refusal> {
+fn find(folder: &Folder, name: &str) -> Result<(String, bool), Refusal> {
     let name = folder.spelling(name)?;
     match folder.describe(&name)?.file_type() {
         kind if kind.is_dir() || kind.is_file() => Ok((name, kind.is_dir())),

@@ -99,6 +99,9 @@ pub enum Refusal {
         /// What is wrong, and how to mend it.
         why: String,
     },
+    /// `query.too_slow`: a search ran past its time limit.
+    #[error("the search took too long; narrow it by path or glob, or simplify the pattern")]
+    TooSlow,
     /// `cursor.invalid`: the cursor is damaged, or belongs to another query or an older text.
     #[error(
         "this cursor is not from the same query, or the file has changed since; ask again \
@@ -172,6 +175,7 @@ impl Refusal {
             Self::TooLarge => ("file.too_large", TooLarge),
             Self::Unreadable => ("file.unreadable", Forbidden),
             Self::InvalidQuery { .. } => ("query.invalid", Invalid),
+            Self::TooSlow => ("query.too_slow", TooLarge),
             Self::InvalidCursor => ("cursor.invalid", Invalid),
             Self::NoRepository => ("git.no_repository", NotFound),
             Self::GitFailed => ("git.failed", Unavailable),

@@ -1,6 +1,13 @@
 //! Git's view of the project: paths and states, never content.
+//!
+//! `gix` reads only the repository. The work tree is read here, through the project's handles, so
+//! that no link is followed, no FIFO blocks and no protected file is opened.
 
+mod compare;
+mod excludes;
 mod repository;
+mod scan;
+mod tracked;
 
 use super::{Admitted, DEFAULT_ANSWER_BYTES, Query};
 use crate::{
@@ -11,7 +18,8 @@ use crate::{
 /// Gets the branch, and each path's staged and unstaged state, as `git status` does.
 ///
 /// No command ever runs, whatever the repository configures. Protected names are absent. A rename
-/// is a deletion and an addition, so that each path is checked by itself.
+/// is a deletion and an addition, so that each path is checked by itself. Submodules and
+/// nested repositories are not looked into, and only the repository's own configuration counts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GitStatus {
     /// The directory or file to which the answer is limited.
@@ -122,7 +130,11 @@ impl Query for GitStatus {
     fn answer(&self, Admitted(project): Admitted<'_>) -> Result<Status, Refusal> {
         let cursors = Cursors::of((Self::ACTION, &self.path));
         let after = cursors.resume(&self.cursor)?;
-        let (branch, entries) = repository::status(project, &self.path, &after.path)?;
+        let (branch, rows) = scan::run(project, &self.path)?;
+        let entries = rows
+            .into_iter()
+            .filter(|(path, _)| path.as_str() > after.path.as_str())
+            .map(|(path, row)| StatusEntry { path, staged: row.staged, unstaged: row.unstaged });
         let (entries, next_cursor) = Budget::new(self.max_bytes).page(entries, &cursors);
         Ok(Status { branch, entries, next_cursor })
     }
@@ -139,7 +151,11 @@ impl Query for GitChanges {
     fn answer(&self, Admitted(project): Admitted<'_>) -> Result<Changes, Refusal> {
         let cursors = Cursors::of((Self::ACTION, &self.path));
         let after = cursors.resume(&self.cursor)?;
-        let changes = repository::changes(project, &self.path, &after.path)?;
+        let (_, rows) = scan::run(project, &self.path)?;
+        let changes = rows
+            .into_iter()
+            .filter(|(path, _)| path.as_str() > after.path.as_str())
+            .filter_map(|(path, row)| Some(Change { path, state: row.overall? }));
         let (entries, next_cursor) = Budget::new(self.max_bytes).page(changes, &cursors);
         Ok(Changes { entries, next_cursor })
     }

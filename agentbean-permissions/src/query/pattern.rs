@@ -11,6 +11,8 @@ use regex_syntax::{
 use crate::Refusal;
 
 const MAX_QUERY_BYTES: usize = 1024;
+/// The worst time for a byte of text grows with this.
+const MAX_COMPILED_BYTES: usize = 4 << 20;
 
 pub(super) fn compile(query: &str, is_regex: bool, ignore_case: bool) -> Result<Regex, Refusal> {
     if query.is_empty() || query.len() > MAX_QUERY_BYTES {
@@ -24,7 +26,7 @@ pub(super) fn compile(query: &str, is_regex: bool, ignore_case: bool) -> Result<
         ))
     })?;
     Regex::builder()
-        .configure(Regex::config().utf8_empty(false))
+        .configure(Regex::config().utf8_empty(false).nfa_size_limit(Some(MAX_COMPILED_BYTES)))
         .build_from_hir(&within_a_line(parsed)?)
         .map_err(|_| Refusal::invalid_query("the pattern is too large; simplify it"))
 }

@@ -1,5 +1,7 @@
 //! Searching the text of files.
 
+use std::time::{Duration, Instant};
+
 use regex_automata::{
     Input,
     meta::{Cache, Regex},
@@ -39,6 +41,8 @@ pub struct Search {
     pub cursor: Option<String>,
     /// The bound on the answer; see [`DEFAULT_ANSWER_BYTES`].
     pub max_bytes: usize,
+    /// After how long it opens no further file and is refused. The default is 30 seconds.
+    pub time_limit: Duration,
 }
 
 impl Search {
@@ -52,6 +56,7 @@ impl Search {
             glob: None,
             cursor: None,
             max_bytes: DEFAULT_ANSWER_BYTES,
+            time_limit: Duration::from_secs(30),
         }
     }
 }
@@ -98,6 +103,7 @@ impl Query for Search {
             filter: glob.map(|glob| Filter::new(glob, &start.folder.path)).transpose()?,
             after: cursors.resume(&self.cursor)?,
             budget: Budget::new(self.max_bytes),
+            deadline: Instant::now().checked_add(self.time_limit),
         };
         let Searcher { after, budget, .. } = searcher;
         let walk = Walk { project, recursive: true, from: &after.path, budget: *budget };
@@ -118,6 +124,7 @@ struct Searcher<'a> {
     filter: Option<Filter>,
     after: After,
     budget: Budget,
+    deadline: Option<Instant>,
 }
 
 impl Searcher<'_> {
@@ -130,6 +137,9 @@ impl Searcher<'_> {
     ) -> Result<Vec<Match>, Refusal> {
         if *is_folder || self.filter.as_ref().is_some_and(|filter| !filter.admits(path)) {
             return Ok(Vec::new());
+        }
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Refusal::TooSlow);
         }
         let bytes = text::as_utf8(folder.read(path.name(), buffer)?)?;
         if self.pattern.search_half_with(cache, &Input::new(&bytes).earliest(true)).is_none() {

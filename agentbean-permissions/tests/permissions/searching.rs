@@ -1,0 +1,147 @@
+//! Searching.
+
+use std::time::Duration;
+
+use agentbean_permissions::*;
+use proptest::prelude::*;
+
+use crate::rig::*;
+
+#[test]
+fn a_search_is_literal_and_keeps_case_unless_told_otherwise() {
+    let rig = Rig::new(&[("f", "a.c a.c\nabc\nA.C\nÉté\n")]);
+    assert_eq!(rig.grep(find("a.c")), ["f:1:a.c a.c"]);
+    assert_eq!(rig.grep(Search { regex: true, ..find("a.c") }), ["f:1:a.c a.c", "f:2:abc"]);
+    assert_eq!(rig.grep(Search { ignore_case: true, ..find("a.c") }), ["f:1:a.c a.c", "f:3:A.C"]);
+    assert_eq!(rig.grep(Search { ignore_case: true, ..find("éTÉ") }), ["f:4:Été"]);
+}
+
+#[test]
+fn a_path_and_a_glob_narrow_it() {
+    let rig = Rig::new(&["a.rs", "src/b.rs", "src/c.md", "src/net/d.rs"].map(|name| (name, "x")));
+    let files = |name, glob: &str| {
+        let found = rig.grep(Search { glob: Some(glob.into()), ..Search::new(path(name), "x") });
+        found.join(" ").replace(":1:x", "")
+    };
+    assert_eq!(files("", "*.rs"), "a.rs src/b.rs src/net/d.rs");
+    assert_eq!(files("", "!*.rs"), "src/c.md");
+    assert_eq!(files("", "src/*.{rs,md}"), "src/b.rs src/c.md");
+    assert_eq!(files("src", "net/**"), "src/net/d.rs");
+    assert_eq!(files("src", "src/net/**"), "src/net/d.rs");
+    assert_eq!(files("src/net", "../*"), "");
+    assert_eq!(files("src/b.rs", ""), "src/b.rs");
+}
+
+#[test]
+fn a_senseless_query_is_refused() {
+    let rig = Rig::new(&[]);
+    let regex = |query| Search { regex: true, ..find(query) };
+    let glob = |glob: String| Search { glob: Some(glob), ..find("x") };
+    let queries = [
+        find(""),
+        find("a\nb"),
+        find(&"x".repeat(1025)),
+        regex("("),
+        regex(r"(\w{999}){999}"),
+        regex(&format!("{}a{}", "(".repeat(500), ")".repeat(500))),
+        glob("[".into()),
+        glob("{".repeat(1024)),
+        glob(format!("{}a{}", "{".repeat(500), "}".repeat(500))),
+        glob("*".repeat(1025)),
+    ];
+    for query in queries {
+        assert_eq!(
+            coded(rig.engine.run(TRUSTED, query.clone())),
+            Err("query.invalid"),
+            "{query:?}"
+        );
+    }
+}
+
+#[test]
+fn a_search_that_is_out_of_time_says_so() {
+    let rig = Rig::new(&[("a/f", "x")]);
+    let within = |time_limit| coded(rig.engine.run(TRUSTED, Search { time_limit, ..find("x") }));
+    assert_eq!(within(Duration::ZERO), Err("query.too_slow"));
+    assert_eq!(within(Duration::MAX).unwrap().matches.len(), 1);
+}
+
+/// The fault "flooded context".
+#[test]
+fn a_long_line_is_clipped_around_its_match() {
+    let filler = "令".repeat(150_000);
+    let rig = Rig::new(&[]);
+    let cases = [
+        (format!("{filler}needle{filler}"), "…令", "令…"),
+        (format!("needle{filler}"), "needle", "令…"),
+        (format!("{filler}needle"), "…令", "needle"),
+    ];
+    for (line, start, end) in cases {
+        rig.write("f", line);
+        let text = &rig.search_pages(find("needle"))[0].matches[0].text;
+        assert!(text.contains("needle") && text.len() <= 306, "{text}");
+        assert!(text.starts_with(start) && text.ends_with(end), "{text}");
+    }
+}
+
+#[test]
+fn refused_files_change_no_answer() {
+    let rig = Rig::new(&[("b.txt", "needle\nneedle\n"), ("y.txt", "needle\n")]);
+    let answers =
+        || [0, 130, 9999].map(|max_bytes| rig.search_pages(Search { max_bytes, ..find("needle") }));
+    let before = answers();
+
+    for folder in ["a", "m", "z"] {
+        let write = |name, tail: &[u8]| {
+            rig.write(&format!("{folder}/{name}"), [b"needle\n", tail].concat())
+        };
+        write("notes.md", made_up_key().as_bytes());
+        write("binary", b"\0");
+        write("latin", b"\xe9");
+        write("large", &[b'x'; MAX_FILE_BYTES]);
+        write(".env", b"");
+        write("node_modules/x", b"");
+        std::fs::hard_link(rig.root.join(folder).join(".env"), rig.root.join(folder).join("alias"))
+            .unwrap();
+    }
+    assert_eq!(answers(), before);
+    for query in ["needle", "MIIE", "absent"] {
+        assert_eq!(rig.grep(Search::new(path("a/notes.md"), query)), [""; 0]);
+    }
+}
+
+#[test]
+fn a_cursor_from_another_search_is_refused() {
+    let rig = Rig::new(&[("f", "ab\nab\n")]);
+    let cursor = rig.engine.run(TRUSTED, Search { max_bytes: 0, ..find("a") }).unwrap().next_cursor;
+    assert_eq!(
+        coded(rig.engine.run(TRUSTED, Search { cursor, ..find("b") })),
+        Err("cursor.invalid")
+    );
+}
+
+#[test]
+fn a_content_check_that_panics_ends_the_search_and_not_the_engine() {
+    let rules =
+        Rules::default().screen_content(|path, _| (*path == "a/f").then(|| panic!("a bug")));
+    let rig = Rig::with_rules(&[("a/f", "x"), ("b/f", "x")], |_| rules);
+    assert!(std::thread::scope(|scope| scope.spawn(|| rig.grep(find("x"))).join()).is_err());
+    assert_eq!(rig.read("b/f").unwrap(), "x");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 600, ..crate::seeded() })]
+
+    #[test]
+    fn a_pattern_finds_what_it_finds_in_each_line_alone(
+        text in "(a|b|é| |\n|\n|\r\n|\r){0,24}",
+        pattern in r"(a|b|é|\.|\\s|\[\^a\]|\(\?s:\.\)|\(a\|b\)|a\*|\.\*|\\s\+|\^|\$|\\A|\\z|\\b|\|){1,4}",
+    ) {
+        let rig = Rig::new(&[("f", &text)]);
+        let model = regex::Regex::new(&pattern)?;
+        let clean = text.replace("\r\n", "\n").replace('\r', "\n");
+        let lines = clean.lines().zip(1..).filter(|(line, _)| model.is_match(line));
+        let expected: Vec<_> = lines.map(|(line, number)| format!("f:{number}:{line}")).collect();
+        prop_assert_eq!(rig.grep(Search { regex: true, ..find(&pattern) }), expected);
+    }
+}
