@@ -19,6 +19,7 @@ mod labels;
 mod names;
 mod private_keys;
 mod randomness;
+mod runs;
 mod spelling;
 mod style;
 mod values;

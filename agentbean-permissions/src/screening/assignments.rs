@@ -1,7 +1,12 @@
 //! Reading the value that code, configuration or a command gives to a name.
 
+use std::ops::Range;
+
 use super::{
-    bytes::{after, before, is_base64_url, is_blank, is_in_token, is_line_end, is_quote, rsplit_while, split_while, strip_any},
+    bytes::{
+        after, before, is_base64_url, is_blank, is_in_token, is_line_end, is_quote, rsplit_while,
+        split_while, strip_any,
+    },
     labels::Label,
     style::Style,
     values::{is_credential, is_generated},
@@ -11,8 +16,16 @@ const NAME_BYTES: usize = 64;
 /// Room for a type, indentation and the value. A longer value is judged by its start.
 const TAIL_BYTES: usize = 256;
 
-const OPERATORS: &[&str] = &["===", "!==", "==", "!=", "=>", ":=", ":-", "?=", "||=", "||", "??", "<-", "or ", "=", ":"];
-const WRAPPERS: &[&str] = &["String::from(", "Some(", "Secret::new(", "SecretString::from(", "SecretStr(", "[]byte(", "Buffer.from(", "<![CDATA[", "("];
+#[rustfmt::skip]
+const OPERATORS: &[&str] = &[
+    "===", "!==", "==", "!=", "=>", ":=", ":-", "?=", "||=", "||", "??", "<-", "or ", "is ", "=",
+    ":",
+];
+#[rustfmt::skip]
+const WRAPPERS: &[&str] = &[
+    "String::from(", "Some(", "Secret::new(", "SecretString::from(", "SecretStr(", "[]byte(",
+    "Buffer.from(", "ConvertTo-SecureString ", "<![CDATA[", "(",
+];
 const SCHEMES: &[&str] = &["Basic ", "Bearer ", "Token ", "Bot ", "ApiKey ", "Api-Key "];
 
 fn is_in_name(byte: u8) -> bool {
@@ -27,7 +40,8 @@ pub(super) fn name_end(text: &[u8], start: usize) -> usize {
 /// The kind of credential that is given to the name that ends at `end`.
 pub(super) fn check(text: &[u8], end: usize, style: Style) -> Option<&'static str> {
     let tail = after(text, end, TAIL_BYTES);
-    if !matches!(tail, [b' ' | b'\t' | b'\r' | b'\n' | b'=' | b':' | b'"' | b'\'' | b'`' | b'\\' | b'(' | b'[' | b']' | b'>' | b'?' | b'|' | b'!', ..]) {
+    // Most names are arguments or calls' receivers, and are given nothing.
+    if matches!(tail, [] | [b',' | b')' | b';', ..]) {
         return None;
     }
     let (lead, name) = rsplit_while(before(text, end, NAME_BYTES), is_in_name);
@@ -36,21 +50,39 @@ pub(super) fn check(text: &[u8], end: usize, style: Style) -> Option<&'static st
         return None;
     }
     let label = Label::of(name)?;
-    let is_real = match value.is_certain {
-        true => is_credential(label, value.text, style),
-        false => is_generated(value.text, 20) && is_credential(label, value.text, style),
-    };
+    let is_real = (value.is_certain || is_generated(value.text, 20))
+        && is_credential(label, value.text, style);
     is_real.then(|| label.kind())
 }
 
-/// Whether a token follows the word `Bearer`, wherever that stands.
-pub(super) fn is_bearer(text: &[u8], start: usize) -> bool {
-    is_generated(split_while(after(text, start, TAIL_BYTES), is_in_token).0, 16)
+/// A token after the word `Bearer`, wherever that stands.
+pub(super) fn check_bearer(text: &[u8], word: Range<usize>, _: Style) -> Option<&'static str> {
+    is_generated(split_while(after(text, word.end, TAIL_BYTES), is_in_token).0, 16)
+        .then_some("bearer token")
 }
 
-/// Whether a password follows SQL's `IDENTIFIED BY`.
-pub(super) fn is_sql_password(text: &[u8], start: usize, style: Style) -> bool {
-    quoted(skip_blanks(after(text, start, TAIL_BYTES))).is_some_and(|value| is_credential(Label::Password, value.text, style))
+/// A password after SQL's `IDENTIFIED BY`.
+pub(super) fn check_sql_password(
+    text: &[u8],
+    words: Range<usize>,
+    style: Style,
+) -> Option<&'static str> {
+    let value = quoted(skip_blanks(after(text, words.end, TAIL_BYTES)))?;
+    is_credential(Label::Password, value.text, style).then_some("password")
+}
+
+/// A password after the Chinese word for one.
+pub(super) fn check_chinese_label(
+    text: &[u8],
+    word: Range<usize>,
+    style: Style,
+) -> Option<&'static str> {
+    let rest =
+        split_while(after(text, word.end, TAIL_BYTES), |byte| is_blank(byte) || is_quote(byte)).1;
+    let rest = skip_blanks(strip_any(rest, &[":", "：", "=", "是"])?);
+    let rest = split_while(rest, |byte| byte.is_ascii()).0;
+    let value = quoted(rest).or_else(|| bare(rest, true))?;
+    is_credential(Label::Password, value.text, style.min(Style::Text)).then_some("password")
 }
 
 struct Value<'text> {
@@ -68,35 +100,47 @@ struct Site<'text> {
 
 impl Site<'_> {
     fn value<'text>(&self, tail: &'text [u8]) -> Option<Value<'text>> {
-        let (closers, rest) = split_while(tail, |byte| is_quote(byte) || matches!(byte, b'\\' | b']' | b')'));
+        let (closers, rest) =
+            split_while(tail, |byte| is_quote(byte) || matches!(byte, b'\\' | b']' | b')'));
         if let Some(rest) = paired_value(rest) {
             return self.assigned(rest);
         }
         match rest {
-            [b'>', rest @ ..] if self.lead.ends_with(b"<") || self.lead.ends_with(b":") || !closers.is_empty() => {
-                let rest = rest.trim_ascii_start();
-                let text = split_while(strip_any(rest, WRAPPERS).unwrap_or(rest), |byte| !matches!(byte, b'<' | b']')).0;
-                Some(Value { text: text.trim_ascii_end(), is_certain: true })
+            [b'>', rest @ ..] if matches!(self.lead, [.., b'<' | b':']) || !closers.is_empty() => {
+                Some(element(rest))
             }
+            // A property list.
+            [b'<', rest @ ..] => Some(element(strip_any(
+                strip_any(rest, &["/key>"])?.trim_ascii_start(),
+                &["<string>"],
+            )?)),
             // `setPassword("…")`
             [b'(', rest @ ..] if closers.is_empty() => quoted(rest),
             // `getenv("PASSWORD", "…")`, but not a list of names.
-            [b',', rest @ ..] => matches!(self.lead, [.., b'(', _]).then(|| quoted(rest.trim_ascii_start()))?,
+            [b',', rest @ ..] => {
+                matches!(self.lead, [.., b'(', _]).then(|| quoted(rest.trim_ascii_start()))?
+            }
             [b':', b':', ..] => None,
             // Part of a longer name, as in `arn:aws:…:secret:…` and `"AWS::ApiKey": …`.
-            [b':', ..] if self.lead.ends_with(if closers.is_empty() { b":" } else { b"::" }) => None,
+            [b':', ..] if self.lead.ends_with(if closers.is_empty() { b":" } else { b"::" }) => {
+                None
+            }
             // A path beside its checksum.
             _ if self.lead.ends_with(b"/") && !self.lead.ends_with(b"//") => None,
-            _ => self.assigned(self.past_type(rest).unwrap_or(rest)).or_else(|| closers.is_empty().then(|| self.spaced(rest))?),
+            _ => self
+                .assigned(self.past_type(rest).unwrap_or(rest))
+                .or_else(|| closers.is_empty().then(|| self.spaced(rest))?),
         }
     }
 
     /// Steps over `: &str`, `[32]` or ` string`, to the `=` of a declaration.
     fn past_type<'text>(&self, rest: &'text [u8]) -> Option<&'text [u8]> {
-        if !self.style.is_code() || !(matches!(rest, [b':' | b'[', ..]) || rest.starts_with(b" string")) {
+        if !self.style.is_code() || strip_any(rest, &[":", "[", " string", " { get;"]).is_none() {
             return None;
         }
-        let is_in_type = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b' ' | b':' | b'&' | b'\'' | b'[' | b']' | b'<' | b'>' | b'?' | b'|' | b'_' | b'.');
+        let rest =
+            strip_any(rest, &[" { get; set; }", " { get; init; }", " { get; }"]).unwrap_or(rest);
+        let is_in_type = |byte: u8| byte.is_ascii_alphanumeric() || b" :&'[]<>?|_.".contains(&byte);
         let rest = &rest[split_while(after(rest, 0, 40), is_in_type).0.len()..];
         rest.starts_with(b"= ").then_some(rest)
     }
@@ -104,23 +148,29 @@ impl Site<'_> {
     /// An operator, then a value.
     fn assigned<'text>(&self, rest: &'text [u8]) -> Option<Value<'text>> {
         let operator = skip_blanks(rest);
-        if !matches!(operator, [b'=' | b':' | b'!' | b'?' | b'|' | b'<' | b'o', ..]) {
+        if !matches!(operator, [b'=' | b':' | b'!' | b'?' | b'|' | b'<' | b'o' | b'i', ..]) {
             return None;
         }
         let value = skip_blanks(strip_any(operator, OPERATORS)?);
         if let [b'|' | b'>', block @ ..] = value {
             let block = block.strip_prefix(b"-").unwrap_or(block);
-            return is_line_end(*block.first()?).then(|| bare(block.trim_ascii_start(), !self.style.is_code()))?;
+            return is_line_end(*block.first()?)
+                .then(|| bare(block.trim_ascii_start(), !self.style.is_code()))?;
         }
         let mut wrapped = value.trim_ascii_start();
         while let Some(inner) = strip_any(wrapped, WRAPPERS) {
             wrapped = inner.trim_ascii_start();
         }
         quoted(wrapped).or_else(|| {
-            let is_in_connection_string = self.lead.ends_with(b";") && rest.len() == value.len() + 1 && self.name.first().is_some_and(u8::is_ascii_uppercase);
+            let is_in_connection_string = self.lead.ends_with(b";")
+                && rest.len() == value.len() + 1
+                && self.name.first().is_some_and(u8::is_ascii_uppercase);
             let is_certain = !self.style.is_code() || is_in_connection_string;
-            // In code, a dot makes it a member of something.
-            bare(value, is_certain).filter(|value| is_certain || !value.text.contains(&b'.'))
+            let is_sentence = operator.first().is_some_and(u8::is_ascii_alphabetic);
+            let word = bare(value, is_certain)?;
+            let is_member = !is_certain && word.text.contains(&b'.');
+            let is_prose = is_sentence && !word.text.iter().any(u8::is_ascii_digit);
+            (!is_member && !is_prose).then_some(word)
         })
     }
 
@@ -130,25 +180,41 @@ impl Site<'_> {
         if value.len() == rest.len() {
             return None;
         }
+        let after_flag = strip_any(value, &["-p "]).filter(|_| self.name == b"sshpass");
+        let is_option = self.name.starts_with(b"--") || after_flag.is_some();
+        let value = after_flag.unwrap_or(value);
         quoted(value).or_else(|| {
-            let is_option = self.name.starts_with(b"--");
             if self.style.is_code() && !is_option {
                 return None;
             }
             let lead = rsplit_while(self.lead, is_blank).0;
-            let starts_line = lead.last().copied().is_none_or(is_line_end) || lead.ends_with(b"ENV");
+            let starts_line =
+                lead.last().copied().is_none_or(is_line_end) || lead.ends_with(b"ENV");
             let word = bare(value, true)?;
-            let ends_line = skip_blanks(&value[word.text.len()..]).first().copied().is_none_or(is_line_end);
-            Some(Value { is_certain: is_option || (self.style == Style::Config && starts_line && ends_line), ..word })
+            let ends_line =
+                skip_blanks(&value[word.text.len()..]).first().copied().is_none_or(is_line_end);
+            Some(Value {
+                is_certain: is_option || (self.style == Style::Config && starts_line && ends_line),
+                ..word
+            })
         })
     }
 }
 
 /// Kubernetes and .NET write `name: PASSWORD`, and then `value: …`.
 fn paired_value(rest: &[u8]) -> Option<&[u8]> {
-    let (gap, rest) = split_while(rest, |byte| byte.is_ascii_whitespace() || matches!(byte, b',' | b'"'));
+    let (gap, rest) =
+        split_while(rest, |byte| byte.is_ascii_whitespace() || matches!(byte, b',' | b'"'));
     let rest = strip_any(rest, &["value"]).filter(|_| !gap.is_empty())?;
     Some(rest.strip_prefix(b"\"").unwrap_or(rest))
+}
+
+/// The text of an XML element.
+fn element(rest: &[u8]) -> Value<'_> {
+    let rest = rest.trim_ascii_start();
+    let rest = strip_any(rest, WRAPPERS).unwrap_or(rest);
+    let text = split_while(rest, |byte| !matches!(byte, b'<' | b']')).0;
+    Value { text: text.trim_ascii_end(), is_certain: true }
 }
 
 fn quoted(rest: &[u8]) -> Option<Value<'_>> {
@@ -161,20 +227,32 @@ fn quoted(rest: &[u8]) -> Option<Value<'_>> {
     let rest = rest.strip_prefix(&[quote, quote]).map_or(rest, <[u8]>::trim_ascii_start);
     let rest = strip_any(rest, SCHEMES).unwrap_or(rest);
     let (text, end) = split_while(rest, |byte| byte != quote && !is_line_end(byte));
-    Some(Value { text: text.strip_suffix(b"\\").unwrap_or(text), is_certain: end.first() == Some(&quote) })
+    Some(Value {
+        text: text.strip_suffix(b"\\").unwrap_or(text),
+        is_certain: end.first() == Some(&quote),
+    })
 }
 
 fn bare(rest: &[u8], is_certain: bool) -> Option<Value<'_>> {
     let rest = strip_any(rest, SCHEMES).unwrap_or(rest);
-    // A YAML tag, a comment or a variable.
-    if matches!(rest, [b'!' | b'#' | b'$', ..]) {
+
+    let word = split_while(rest, |byte| {
+        byte > b' ' && !is_quote(byte) && !matches!(byte, b';' | b',' | b'\\' | b'<')
+    })
+    .0;
+    // A comment, a variable or a YAML tag.
+    if matches!(word, [b'#' | b'$', ..])
+        || (word.starts_with(b"!") && !word.iter().any(u8::is_ascii_digit))
+    {
         return None;
     }
-    let word = split_while(rest, |byte| byte > b' ' && !is_quote(byte) && !matches!(byte, b';' | b',' | b'\\' | b'<')).0;
     // `&` is part of a password, unless the next field of a query follows it.
     let is_query = memchr::memchr(b'&', word).is_some_and(|next| word[next..].contains(&b'='));
     let word = if is_query { split_while(word, |byte| byte != b'&').0 } else { word };
-    Some(Value { text: rsplit_while(word, |byte| matches!(byte, b'}' | b')' | b'.')).0, is_certain })
+    Some(Value {
+        text: rsplit_while(word, |byte| matches!(byte, b'}' | b')' | b'.')).0,
+        is_certain,
+    })
 }
 
 fn skip_blanks(text: &[u8]) -> &[u8] {

@@ -32,7 +32,9 @@ pub(super) fn strip_any<'text>(text: &'text [u8], prefixes: &[&str]) -> Option<&
 
 /// Whether a short `text` holds any of `parts`, in any letter case.
 pub(super) fn holds_any(text: &[u8], parts: &[&str]) -> bool {
-    parts.iter().any(|part| text.windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes())))
+    parts.iter().any(|part| {
+        text.windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
+    })
 }
 
 /// Whether `word` is one of `words`, in any letter case.
@@ -55,7 +57,7 @@ pub(super) fn words_backwards(mut name: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-pub(super) const fn is_base64_url(byte: u8) -> bool {
+pub(super) fn is_base64_url(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
 }
 

@@ -9,6 +9,7 @@ use super::{
     bytes::{after, before, is_base64, is_base64_url, is_in_token, split_while},
     content::UNSCREENED,
     randomness::looks_random,
+    runs::long_runs,
     values::is_placeholder,
 };
 
@@ -34,8 +35,16 @@ const FORMATS: &[(&str, &[&str], Body)] = &[
     ("AWS Bedrock key", &["ABSKQmVk", "bedrock-api-key-"], Base64(60)),
     ("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], Alphanumeric(24)),
     ("GitHub token", &["github_pat_"], Mixed(30)),
-    ("GitLab token", &["glpat-", "gloas-", "gldt-", "glrt-", "glcbt-", "glptt-", "glft-", "glagent-", "glsoat-"], Mixed(20)),
-    ("Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxr-", "xoxs-", "xoxe-", "xapp-", "xwfp-"], Mixed(20)),
+    (
+        "GitLab token",
+        &["glpat-", "gloas-", "gldt-", "glrt-", "glcbt-", "glptt-", "glft-", "glagent-", "glsoat-"],
+        Mixed(20),
+    ),
+    (
+        "Slack token",
+        &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxr-", "xoxs-", "xoxe-", "xapp-", "xwfp-"],
+        Mixed(20),
+    ),
     ("Stripe key", &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"], Alphanumeric(16)),
     ("Google API key", &["AIza"], Mixed(30)),
     ("Google OAuth secret", &["GOCSPX-", "ya29.", "1//0"], Mixed(24)),
@@ -71,14 +80,17 @@ const FORMATS: &[(&str, &[&str], Body)] = &[
     // The first line of a PKCS #8, RSA, EC or OpenSSH key in base64, as Kubernetes stores it.
     (
         "private key",
-        &["LS0tLS1CRUdJTiBQUklW", "LS0tLS1CRUdJTiBSU0EgUFJJ", "LS0tLS1CRUdJTiBFQyBQUklW", "LS0tLS1CRUdJTiBPUEVO"],
+        &[
+            "LS0tLS1CRUdJTiBQUklW",
+            "LS0tLS1CRUdJTiBSU0EgUFJJ",
+            "LS0tLS1CRUdJTiBFQyBQUklW",
+            "LS0tLS1CRUdJTiBPUEVO",
+        ],
         Base64(60),
     ),
 ];
 
-/// Every token has at least this many letters, digits, `-` and `_` in a row, at or near its start.
-const RUN: usize = 20;
-/// How far before that run a prefix with other characters may start.
+/// Every token has a long run at its start, or after a prefix with other characters of up to this length.
 const LEAD: usize = 8;
 const BODY_BYTES: usize = 128;
 const JWT_BYTES: usize = 16 * 1024;
@@ -89,7 +101,9 @@ struct Finder {
 }
 
 static FINDER: LazyLock<Option<Finder>> = LazyLock::new(|| {
-    let each = FORMATS.iter().flat_map(|&(kind, prefixes, body)| prefixes.iter().map(move |prefix| (prefix, (kind, body))));
+    let each = FORMATS.iter().flat_map(|&(kind, prefixes, body)| {
+        prefixes.iter().map(move |prefix| (prefix, (kind, body)))
+    });
     let (prefixes, formats): (Vec<&str>, _) = each.unzip();
     let prefixes = AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostLongest)
@@ -106,31 +120,12 @@ pub(super) fn find(text: &[u8]) -> Option<(usize, &'static str)> {
         let input = Input::new(text).span(run.start.saturating_sub(LEAD)..run.end);
         finder.prefixes.find_iter(input).find_map(|prefix| {
             let (kind, body) = finder.formats[prefix.pattern().as_usize()];
-            let is_token = (starts_word(text, prefix.start()) || kind == AGENTBEAN || matches!(body, Telegram))
+            let is_token = (starts_word(text, prefix.start())
+                || kind == AGENTBEAN
+                || matches!(body, Telegram))
                 && body.follows(text, prefix.start(), prefix.end());
             is_token.then_some((prefix.start(), kind))
         })
-    })
-}
-
-/// Steps `RUN` bytes at a time and looks back, so most of an ordinary text is never read.
-fn long_runs(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>> {
-    const IN_RUN: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < 256 {
-            table[byte] = is_base64_url(byte as u8);
-            byte += 1;
-        }
-        table
-    };
-    let mut start = 0;
-    std::iter::from_fn(move || {
-        while let Some(gap) = text.get(start..start + RUN)?.iter().rposition(|&byte| !IN_RUN[usize::from(byte)]) {
-            start += gap + 1;
-        }
-        let run = start..start + RUN + split_while(&text[start + RUN..], |byte| IN_RUN[usize::from(byte)]).0.len();
-        start = run.end;
-        Some(run)
     })
 }
 
@@ -147,21 +142,38 @@ impl Body {
         let run = |test: fn(u8) -> bool| split_while(after(text, end, BODY_BYTES), test).0;
         let is_real = |body: &[u8], least| body.len() >= least && !is_placeholder(body);
         match self {
-            Alphanumeric(least) => is_real(run(|byte| byte.is_ascii_alphanumeric()), least) && !is_inside_data(text, start),
+            Alphanumeric(least) => {
+                is_real(run(|byte| byte.is_ascii_alphanumeric()), least)
+                    && !is_inside_data(text, start)
+            }
             Hex(least) => is_real(run(|byte| byte.is_ascii_hexdigit()), least),
             Base64(least) => is_real(run(is_base64), least),
             Mixed(least) => {
                 let body = run(|byte| is_base64_url(byte) || byte == b'.');
-                let is_generated = || looks_random(body) || body.split(|byte| !byte.is_ascii_alphanumeric()).any(|part| part.len() >= 10 && part.iter().filter(|byte| byte.is_ascii_digit()).count() >= 4);
-                body.len() >= least && !is_inside_data(text, start) && is_generated() && !is_placeholder(body)
+                let is_generated = || {
+                    looks_random(body)
+                        || body.split(|byte| !byte.is_ascii_alphanumeric()).any(|part| {
+                            part.len() >= 10
+                                && part.iter().filter(|byte| byte.is_ascii_digit()).count() >= 4
+                        })
+                };
+                body.len() >= least
+                    && !is_inside_data(text, start)
+                    && is_generated()
+                    && !is_placeholder(body)
             }
             Capitals(length) => {
                 let body = run(|byte| byte.is_ascii_alphanumeric());
-                body.len() == length && !body.iter().any(u8::is_ascii_lowercase) && is_real(body, length) && !is_inside_data(text, start)
+                body.len() == length
+                    && !body.iter().any(u8::is_ascii_lowercase)
+                    && is_real(body, length)
+                    && !is_inside_data(text, start)
             }
             Telegram => {
                 let bot = before(text, start, 8);
-                bot.len() == 8 && bot.iter().all(u8::is_ascii_digit) && is_real(run(is_base64_url), 32)
+                bot.len() == 8
+                    && bot.iter().all(u8::is_ascii_digit)
+                    && is_real(run(is_base64_url), 32)
             }
             Jwt => is_jwt(text, start),
         }
@@ -171,7 +183,9 @@ impl Body {
 /// A long stretch of base64 holds any short prefix by chance. A URL's path has other characters.
 fn is_inside_data(text: &[u8], start: usize) -> bool {
     let lead = before(text, start, 24);
-    lead.len() == 24 && lead.iter().all(|&byte| is_in_token(byte) && !matches!(byte, b'=' | b'.')) && looks_random(lead)
+    lead.len() == 24
+        && lead.iter().all(|&byte| is_in_token(byte) && !matches!(byte, b'=' | b'.'))
+        && looks_random(lead)
 }
 
 /// A header, claims and a signature. An encrypted token has five parts, the second of them optional.

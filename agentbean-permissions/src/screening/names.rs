@@ -62,33 +62,53 @@ pub fn protected_name(
 ) -> Option<Protection> {
     with_folded(parents.last().unwrap_or(&""), |parent| {
         with_folded(name, |name| {
-            secret_or_its_copy(parent, name, is_folder).or_else(|| {
-                generated(name).or_else(|| {
-                    let parent = (!parents.is_empty()).then_some(parent);
-                    is_folder.then(|| generated_here(parent, name, has_sibling))?
+            secret_or_its_copy(parent, name, is_folder)
+                .or_else(|| {
+                    (!is_folder && is_kept_with_secrets(parents, name))
+                        .then_some(Protection::CredentialFile)
                 })
-            })
+                .or_else(|| generated(name))
+                .or_else(|| {
+                    is_folder.then(|| {
+                        generated_here(parents.last().map(|_| parent), name, has_sibling)
+                    })?
+                })
         })
     })
 }
 
 fn secret_or_its_copy(parent: &str, name: &str, is_folder: bool) -> Option<Protection> {
     let rule = |name: &str| {
+        // A workflow is named for its job, such as `rotate-secrets.yml`.
+        let is_workflow =
+            parent == "workflows" && matches!(split_extension(name).1, "yml" | "yaml");
         secret(name)
             .or_else(|| secret_in(parent, name))
-            .or_else(|| (!is_folder).then(|| secret_file(name))?)
+            .or_else(|| (!is_folder && !is_workflow).then(|| secret_file(name))?)
     };
     let mut originals =
         std::iter::successors(original(name), |name| original(name)).take(MAX_BACKUP_MARKS);
     rule(name)
         // An editor hides its copy of `id_rsa` as `.id_rsa.swp`.
         .or_else(|| originals.find_map(|name| rule(name).or_else(|| rule(name.strip_prefix('.')?))))
-        .or_else(|| {
-            let is_data = !is_folder
-                && matches!(parent, "secrets" | "credentials")
-                && is_data(split_extension(name).1);
-            is_data.then_some(Protection::CredentialFile)
-        })
+}
+
+/// A `secrets` folder may be a package about them, so only its data files are protected.
+fn is_kept_with_secrets(parents: &[&str], name: &str) -> bool {
+    let is_for_secrets =
+        |parent: &&str| with_folded(parent, |parent| matches!(parent, "secrets" | "credentials"));
+    is_data(split_extension(name).1)
+        && !matches!(
+            name,
+            "package.json"
+                | "tsconfig.json"
+                | "cargo.toml"
+                | "pyproject.toml"
+                | "pom.xml"
+                | "makefile"
+                | "license"
+        )
+        && parents.iter().any(is_for_secrets)
 }
 
 /// Names that are secret as a file, a folder or a link.
@@ -166,7 +186,7 @@ fn secret(name: &str) -> Option<Protection> {
     })
 }
 
-/// Plain names that are secret inside one tool's folder.
+/// Plain names that are secret inside one tool's folder. The root's name is empty.
 fn secret_in(parent: &str, name: &str) -> Option<Protection> {
     match (parent, name) {
         (
@@ -177,7 +197,8 @@ fn secret_in(parent: &str, name: &str) -> Option<Protection> {
         | ("share", "keyrings") => Some(Protection::CredentialFolder),
         (".docker" | ".copilot", "config.json")
         | (
-            ".codex" | "opencode" | ".composer" | "composer" | "containers" | ".vercel" | ".cursor",
+            "" | ".codex" | "opencode" | ".composer" | "composer" | "containers" | ".vercel"
+            | ".cursor",
             "auth.json",
         )
         | (".m2", "settings.xml" | "settings-security.xml")
@@ -216,7 +237,12 @@ fn secret_file(name: &str) -> Option<Protection> {
         original(stem).or_else(|| Some(stem.rsplit_once('.')?.0))
     })
     .take(MAX_BACKUP_MARKS);
-    stems.any(names_a_credential).then_some(Protection::CredentialFile)
+    // Google's is JSON. Kubernetes' `serviceaccount.yaml` holds no key.
+    let is_service_account = extension == "json"
+        && ["service-account", "service_account", "serviceaccount"]
+            .iter()
+            .any(|word| stem.contains(word));
+    (is_service_account || stems.any(names_a_credential)).then_some(Protection::CredentialFile)
 }
 
 fn names_a_credential(stem: &str) -> bool {

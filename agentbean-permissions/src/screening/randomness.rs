@@ -5,36 +5,62 @@
 
 /// For each letter, the letters that follow it in 97% of the pairs in programmers' words.
 const FOLLOWERS: [&[u8]; 26] = [
-    b"abcdefgiklmnprstuvwy", b"abcdefilorsu", b"abcdefhiklorstu", b"abcdefilorsu",
-    b"abcdefgilmnpqrstvwxy", b"abcdefilortu", b"aeghilnorsu", b"aeiort", b"abcdefglmnoprstvxz", b"e",
-    b"eis", b"adeilostuy", b"abeimopsu", b"acdefgiklnostuvy", b"abcdfgiklmnoprstuvw", b"aehiloprstuy",
-    b"u", b"acdefgiklmnorstuvy", b"acehiklmopstuy", b"acdehiloprstuy", b"abcdegilmnprst", b"aeio",
-    b"aehinors", b"ceipt", b"inpst", b"ae",
+    b"abcdefgiklmnprstuvwy",
+    b"abcdefilorsu",
+    b"abcdefhiklorstu",
+    b"abcdefilorsu",
+    b"abcdefgilmnpqrstvwxy",
+    b"abcdefilortu",
+    b"aeghilnorsu",
+    b"aeiort",
+    b"abcdefglmnoprstvxz",
+    b"e",
+    b"eis",
+    b"adeilostuy",
+    b"abeimopsu",
+    b"acdefgiklnostuvy",
+    b"abcdfgiklmnoprstuvw",
+    b"aehiloprstuy",
+    b"u",
+    b"acdefgiklmnorstuvy",
+    b"acehiklmopstuy",
+    b"acdehiloprstuy",
+    b"abcdegilmnprst",
+    b"aeio",
+    b"aehinors",
+    b"ceipt",
+    b"inpst",
+    b"ae",
 ];
 
 /// Whether `text` looks generated: it has a long hex number, or many neighbours that words lack.
 pub(super) fn looks_random(text: &[u8]) -> bool {
-    let (mut pairs, mut oddness) = (0, 0);
-    for pair in text.windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric)) {
-        pairs += 1;
-        oddness += oddness_of(pair[0], pair[1]);
+    let (mut pairs, mut oddness, mut follows_capital) = (0, 0, false);
+    for pair in text.windows(2) {
+        if pair.iter().all(u8::is_ascii_alphanumeric) {
+            pairs += 1;
+            oddness += oddness_of(pair[0], pair[1], follows_capital);
+        }
+        follows_capital = pair[0].is_ascii_uppercase();
     }
-    // Out of 2 a pair, random letters and digits score about 1.3, and identifiers about 0.2.
-    (pairs * 2 >= text.len() && oddness * 4 >= pairs * 3 && text.iter().any(u8::is_ascii_alphabetic)) || is_hex_number(text) || text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_hex_number)
+    // Random letters and digits score about 1.6 a pair, and identifiers about 0.2.
+    let is_odd = pairs * 2 >= text.len() && oddness * 4 >= pairs * 3;
+    (is_odd && text.iter().any(u8::is_ascii_alphabetic))
+        || is_hex_number(text)
+        || text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_hex_number)
 }
 
-fn oddness_of(first: u8, second: u8) -> usize {
-    match (first.is_ascii_digit(), second.is_ascii_digit()) {
-        (true, true) => 1,
-        (true, false) | (false, true) => 2,
+/// From 0, for neighbours within a word, to 2.
+fn oddness_of(first: u8, second: u8, follows_capital: bool) -> usize {
+    match (first, second) {
+        (b'0'..=b'9', b'0'..=b'9') => 1,
+        (b'0'..=b'9', _) | (_, b'0'..=b'9') => 2,
+        // Camel case changes case too, but seldom twice in three letters.
+        (b'a'..=b'z', b'A'..=b'Z') => 1 + usize::from(follows_capital),
+        (b'A'..=b'Z', b'a'..=b'z') if follows_capital => 2,
         _ => {
             let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
-            let is_common = followers.contains(&second.to_ascii_lowercase());
-            match (first.is_ascii_lowercase() && second.is_ascii_uppercase(), is_common) {
-                (true, _) => 1,
-                (false, true) => 0,
-                (false, false) => 2,
-            }
+            if followers.contains(&second.to_ascii_lowercase()) { 0 } else { 2 }
         }
     }
 }

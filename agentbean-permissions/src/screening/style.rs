@@ -15,16 +15,18 @@ pub(super) enum Style {
     Config,
 }
 
+#[rustfmt::skip]
 const CODE: &[&str] = &[
     "rs", "js", "ts", "py", "go", "c", "h", "tsx", "jsx", "mjs", "cjs", "mts", "cts", "pyi", "java",
-    "kt", "kts", "scala", "groovy", "gradle", "cs", "fs", "vb", "cc", "cpp", "cxx", "hpp", "m", "mm",
-    "swift", "rb", "php", "pl", "pm", "lua", "r", "dart", "ex", "exs", "erl", "hs", "ml", "clj",
-    "zig", "vue", "svelte", "css", "scss", "map", "proto", "tf", "hcl", "nix", "sql",
+    "kt", "kts", "scala", "groovy", "gradle", "cs", "fs", "vb", "cc", "cpp", "cxx", "hpp", "m",
+    "mm", "swift", "rb", "php", "pl", "pm", "lua", "r", "dart", "ex", "exs", "erl", "hs", "ml",
+    "clj", "zig", "vue", "svelte", "css", "scss", "map", "proto", "tf", "hcl", "nix", "sql",
 ];
 
+#[rustfmt::skip]
 const CONFIG: &[&str] = &[
     "json", "jsonc", "json5", "yaml", "yml", "toml", "ini", "cfg", "cnf", "conf", "config",
-    "properties", "xml", "plist", "service", "sh", "bash", "zsh", "fish", "bat", "cmd",
+    "properties", "xml", "plist", "service", "txt", "sh", "bash", "zsh", "fish", "bat", "cmd",
 ];
 
 impl Style {
@@ -33,7 +35,11 @@ impl Style {
         let Some((stem, extension)) = name.rsplit_once('.') else { return Self::Config };
         let is_test = |word| is_any(word, &["test", "tests", "spec", "conftest"]);
         match extension.as_bytes() {
-            extension if is_any(extension, CODE) && words_backwards(stem.as_bytes()).any(is_test) => Self::Test,
+            extension
+                if is_any(extension, CODE) && words_backwards(stem.as_bytes()).any(is_test) =>
+            {
+                Self::Test
+            }
             extension if is_any(extension, CODE) => Self::Code,
             extension if is_any(extension, CONFIG) => Self::Config,
             _ => Self::Text,
