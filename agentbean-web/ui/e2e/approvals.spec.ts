@@ -42,7 +42,9 @@ test("an approval in a closed thread of another channel is signposted", async ({
   await expect(chat).toHaveTitle("(1) elsewhere · AgentBean");
   await sidebar.getByRole("link", { name: "all 1 waiting for approval" }).click();
   await expect(chat.getByRole("link", { name: "1 reply Needs approval" })).toBeVisible();
-  await sidebar.getByRole("link", { name: "Run make" }).click();
+  await sidebar.getByRole("link", { name: "Inbox 1 waiting for approval" }).click();
+  await expect(approval(chat)).toContainText("make");
+  await chat.getByRole("link", { name: "A thread in #all" }).click();
   await button(approval(chat.getByRole("region", { name: "Thread" })), "Allow").click();
   await expect(answers(chat)).toContainText("ran");
   await expect(chat).toHaveTitle("all · AgentBean");

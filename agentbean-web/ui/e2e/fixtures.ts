@@ -6,8 +6,9 @@ export { expect };
 
 export const test = base.extend({
   realAgents: [[], { option: true }],
-  hub: async ({ realAgents }, use) => {
-    const hub = new Hub();
+  command: ["up", { option: true }],
+  hub: async ({ realAgents, command }, use) => {
+    const hub = new Hub(command);
     try {
       if (realAgents.length > 0) await hub.installReal(realAgents);
       await hub.start();
@@ -49,6 +50,12 @@ export const answers = (scope, name = "echo") => scope.getByRole("article", { na
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 
 export const approval = (scope) => scope.getByRole("group", { name: "Approval", exact: true });
+
+export const region = (scope, name) => scope.getByRole("region", { name, exact: true });
+
+export const sidebar = (page) => page.getByRole("navigation", { name: "Navigation" });
+
+export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
 
 export async function openThread(row) {
   await row.hover();

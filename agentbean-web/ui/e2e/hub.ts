@@ -1,8 +1,8 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 
@@ -32,7 +32,7 @@ async function launch(name, args, options, pattern) {
   return { found, stop };
 }
 
-/** `agentbean up` in a scratch home, with a PATH that holds only what the test puts there. */
+/** `agentbean up`, or `agentbean gateway`, in a scratch home, with a PATH that holds only what the test puts there. */
 export class Hub {
   root = mkdtempSync(join(tmpdir(), "agentbean-e2e-"));
   home = join(this.root, "home");
@@ -45,7 +45,10 @@ export class Hub {
     AGENTBEAN_ADMIN_TOKEN: TOKEN,
   };
 
-  constructor() {
+  daemons = [];
+
+  constructor(command = "up") {
+    this.command = command;
     for (const folder of [this.home, this.project, this.programs]) mkdirSync(folder);
   }
 
@@ -65,7 +68,7 @@ export class Hub {
 
   /** Starts it, or starts it again on the same port. */
   async start() {
-    const args = ["up", "--port", this.url ? new URL(this.url).port : "0"];
+    const args = [this.command, "--port", this.url ? new URL(this.url).port : "0"];
     const options = { cwd: this.project, env: this.env };
     this.process = await launch("agentbean", args, options, /http\S+\/sign-in#\S+/);
     this.link = this.process.found;
@@ -79,20 +82,62 @@ export class Hub {
   }
 
   async dispose() {
+    for (const daemon of this.daemons) await daemon.stop();
     await this.stop();
     await this.model?.stop();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  async call(operation, input = {}, token = TOKEN) {
+  /** The whole answer to a call, be it a refusal. */
+  async ack(operation, input, headers) {
     const response = await fetch(`${this.url}/api/v1/${operation}`, {
       method: "POST",
-      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      headers: { ...headers, "content-type": "application/json" },
       body: JSON.stringify(input),
     });
-    const { data, error } = await response.json();
+    return response.json();
+  }
+
+  async call(operation, input = {}, token = TOKEN) {
+    const { data, error } = await this.ack(operation, input, { authorization: `Bearer ${token}` });
     if (error) throw new Error(`${operation}: ${error.message}`);
     return data;
+  }
+
+  /** The address of one of the team's pages. */
+  page(path) {
+    return `${this.url}/${this.me.teamSlug}${path}`;
+  }
+
+  write(path, text) {
+    mkdirSync(dirname(join(this.project, path)), { recursive: true });
+    writeFileSync(join(this.project, path), text);
+  }
+
+  async share(folder = this.project) {
+    const [device] = (await this.call("device:list", { teamId: this.me.teamId })).items;
+    return this.call("project:share", { deviceId: device.id, folder });
+  }
+
+  /** Another computer, with a home and a working folder of its own. */
+  otherComputer() {
+    const [home, folder] = ["other-home", "other-project"].map((name) => join(this.root, name));
+    for (const path of [home, folder]) mkdirSync(path);
+    const options = { cwd: folder, env: { HOME: home, PATH: this.programs } };
+    return {
+      folder,
+      run(command, input = "") {
+        const [name, ...args] = command.split(" ");
+        const running = promisify(execFile)(program(name), args, options);
+        running.child.stdin.end(input);
+        return running;
+      },
+      startDaemon: async () => {
+        const daemon = await launch("agentbean-daemon", [], options, /.+/);
+        this.daemons.push(daemon);
+        return daemon;
+      },
+    };
   }
 
   post(body, more = {}) {

@@ -13,8 +13,9 @@ test("mentions complete by keyboard, in any script", async ({ hub, chat }) => {
   await hub.addAgent("小明 助手");
   const input = composer(chat);
   await input.pressSequentially("hi @");
-  await expect(chat.getByRole("option")).toHaveCount(3);
+  await expect(chat.getByRole("option")).toHaveCount(4);
   await expectAccessible(chat);
+  await input.press("ArrowDown");
   await input.press("ArrowDown");
   await input.press("Tab");
   await expect(input).toHaveValue("hi @小明 助手 ");

@@ -93,7 +93,7 @@ test("a fresh session is announced", async ({ chat }) => {
   await expect(answers(chat)).toContainText("Hello");
   await finished(answers(chat));
   await chat.getByRole("button", { name: "Agents in this channel" }).click();
-  await button(chat, "Fresh session").click();
+  await button(chat.getByRole("group", { name: "echo" }), "Fresh session").click();
   await expect(chat.getByRole("log")).toContainText("echo starts a fresh session from here.");
 });
 

@@ -1,14 +1,17 @@
 import { type ReactNode, useState } from "react";
 import { call } from "../api/hub";
 import { NAME_CHARS } from "../api/limits";
-import type { PermissionMode, RuntimeInfo } from "../api/types";
+import type { DeviceId, PermissionMode, RuntimeInfo } from "../api/types";
+import { DevicePicker, useDeviceChoice } from "../devices/DevicePicker";
 import { CommandLine } from "../kit/Copy";
 import { Dialog, DialogForm } from "../kit/Dialog";
 import { Choice, Field } from "../kit/Field";
 import { foldName } from "../messages/mentions";
 import { useTeam } from "../state/store";
+import { byId } from "../state/team";
 import { InstallList, MoreRuntimes } from "./InstallList";
-import { useOffers } from "./runtimes";
+import { SCOUT } from "./kinds";
+import { runtimesOf } from "./runtimes";
 import { useAgentText } from "./text";
 
 function useFreeName(wanted: string): string {
@@ -20,20 +23,31 @@ function useFreeName(wanted: string): string {
   });
 }
 
-export function AddAgentDialog(props: { offerKey?: string; onClose: () => void }): ReactNode {
-  const text = useAgentText();
-  const { ready, missing } = useOffers();
-  const [offerKey, setOfferKey] = useState(props.offerKey);
-  const [typedName, setName] = useState<string>();
-  const [typedFolder, setFolder] = useState<string>();
-  const [chosenMode, setMode] = useState<PermissionMode>("default");
-  const offer = ready.find(({ key }) => key === offerKey) ?? ready[0];
-  const freeName = useFreeName(offer?.runtime.id ?? "");
+interface AddAgentProps {
+  deviceId?: DeviceId;
+  runtimeId?: string;
+  onClose: () => void;
+}
 
-  if (!offer) {
+export function AddAgentDialog({ deviceId, runtimeId, onClose }: AddAgentProps): ReactNode {
+  const text = useAgentText();
+  const choice = useDeviceChoice(deviceId);
+  const { device } = choice;
+  const { ready, missing, builtIn } = runtimesOf(device);
+  const offered = [...ready, ...builtIn];
+  const [chosenId, setRuntimeId] = useState(runtimeId);
+  const [typedName, setName] = useState<string>();
+  // A path and a mode mean nothing on another device, or for another runtime.
+  const [folders, setFolders] = useState<Partial<Record<DeviceId, string>>>({});
+  const [chosen, setChosen] = useState<{ runtimeId: string; mode: PermissionMode }>();
+  const runtime = byId(offered, chosenId) ?? offered[0];
+  const freeName = useFreeName(runtime?.id ?? "");
+
+  if (!device || !runtime) {
     return (
-      <Dialog title={text.add} onClose={props.onClose}>
+      <Dialog title={text.add} onClose={onClose}>
         <div className="dialog-body">
+          <DevicePicker {...choice} />
           <p className="muted">{missing.length > 0 ? text.installHint : text.noDeviceHint}</p>
           {missing.length > 0 ? (
             <InstallList missing={missing} />
@@ -45,9 +59,9 @@ export function AddAgentDialog(props: { offerKey?: string; onClose: () => void }
     );
   }
 
-  const { device, runtime } = offer;
   const name = typedName ?? freeName;
-  const folder = typedFolder ?? device.facts?.suggestedFolder ?? "";
+  const folder = folders[device.id] ?? device.facts?.suggestedFolder ?? "";
+  const chosenMode = chosen?.runtimeId === runtime.id ? chosen.mode : "default";
   const create = (): Promise<unknown> =>
     call("agent:create", {
       deviceId: device.id,
@@ -57,26 +71,28 @@ export function AddAgentDialog(props: { offerKey?: string; onClose: () => void }
       mode: chosenMode,
     });
   return (
-    <Dialog title={text.add} onClose={props.onClose}>
-      <DialogForm submitLabel={text.submit} onSubmit={create} onClose={props.onClose}>
+    <Dialog title={text.add} onClose={onClose}>
+      <DialogForm submitLabel={text.submit} onSubmit={create} onClose={onClose}>
+        <DevicePicker {...choice} />
         <fieldset className="field">
           <legend>{text.runtime}</legend>
           <div className="runtime-choices">
-            {ready.map(({ key, label }) => (
+            {offered.map(({ id, name }) => (
               <Choice
-                key={key}
+                key={id}
                 type="radio"
                 name="runtime"
-                label={label}
-                checked={key === offer.key}
-                onChange={() => {
-                  setOfferKey(key);
-                  setMode("default");
-                }}
+                label={name}
+                checked={id === runtime.id}
+                onChange={() => setRuntimeId(id)}
               />
             ))}
           </div>
-          <MoreRuntimes missing={missing} />
+          {runtime.id === SCOUT && <small>{text.scoutHint(runtime.name)}</small>}
+          <MoreRuntimes
+            missing={missing}
+            label={ready.length > 0 ? undefined : text.installTitle}
+          />
         </fieldset>
         <Field
           label={text.name}
@@ -91,10 +107,14 @@ export function AddAgentDialog(props: { offerKey?: string; onClose: () => void }
           label={text.folder}
           hint={text.folderHint}
           value={folder}
-          onChange={setFolder}
+          onChange={(typed) => setFolders({ ...folders, [device.id]: typed })}
           required
         />
-        <ModeChoices runtime={runtime} chosen={chosenMode} onChoose={setMode} />
+        <ModeChoices
+          runtime={runtime}
+          chosen={chosenMode}
+          onChoose={(mode) => setChosen({ runtimeId: runtime.id, mode })}
+        />
       </DialogForm>
     </Dialog>
   );

@@ -1,14 +1,14 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Agent } from "../api/types";
-import { SidebarSection } from "../app/SidebarSection";
+import { SidebarButton, SidebarSection } from "../app/SidebarSection";
 import { IconButton } from "../kit/Button";
 import { useTeam } from "../state/store";
 import { byId } from "../state/team";
 import { AddAgentDialog } from "./AddAgentDialog";
 import { AgentAvatar } from "./AgentAvatar";
 import { AgentDialog } from "./AgentDialog";
-import { useAgentText } from "./text";
+import { statusKey, useAgentText } from "./text";
 
 export function AgentList(): ReactNode {
   const text = useAgentText();
@@ -27,34 +27,27 @@ export function AgentList(): ReactNode {
         }
       >
         {agents.map((agent) => {
-          const [status, reason] = text.statuses[agent.problem ?? agent.status];
+          const [status, reason] = text.statuses[statusKey(agent)];
+          const quiet = agent.status === "online" || agent.level;
           return (
-            <li key={agent.id}>
-              <button
-                type="button"
-                className="sidebar-row"
-                title={reason}
-                onClick={() => setOpenId(agent.id)}
+            <SidebarButton key={agent.id} title={reason} onClick={() => setOpenId(agent.id)}>
+              <AgentAvatar agent={agent} />
+              <span className="truncate">{agent.name}</span>
+              <small
+                className={quiet ? "visually-hidden" : "agent-status"}
+                data-status={agent.status}
               >
-                <AgentAvatar agent={agent} />
-                <span className="truncate">{agent.name}</span>
-                <small
-                  className={agent.status === "online" ? "visually-hidden" : "agent-status"}
-                  data-status={agent.status}
-                >
-                  {status}
-                </small>
-              </button>
-            </li>
+                {status}
+              </small>
+              {agent.level && <small className="agent-status">{text.levels[agent.level][0]}</small>}
+            </SidebarButton>
           );
         })}
         {agents.length === 0 && (
-          <li>
-            <button type="button" className="sidebar-row" onClick={() => setAdding(true)}>
-              <Plus />
-              {text.add}
-            </button>
-          </li>
+          <SidebarButton onClick={() => setAdding(true)}>
+            <Plus />
+            {text.add}
+          </SidebarButton>
         )}
       </SidebarSection>
       {adding && <AddAgentDialog onClose={() => setAdding(false)} />}

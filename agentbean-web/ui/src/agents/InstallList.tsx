@@ -1,16 +1,16 @@
 import type { ReactNode } from "react";
+import type { RuntimeInfo } from "../api/types";
 import { CommandLine } from "../kit/Copy";
-import type { Offer } from "./runtimes";
 import { useAgentText } from "./text";
 
-export function InstallList({ missing }: { missing: Offer[] }): ReactNode {
+export function InstallList({ missing }: { missing: RuntimeInfo[] }): ReactNode {
   const text = useAgentText();
   return (
     <ul className="installs">
-      {missing.map(({ key, label, runtime }) => (
-        <li key={key}>
+      {missing.map((runtime) => (
+        <li key={runtime.id}>
           <div>
-            <strong>{label}</strong>
+            <strong>{runtime.name}</strong>
             {runtime.state === "adapter_missing" && (
               <span className="tag tag-warning">{text.adapterMissing}</span>
             )}
@@ -23,12 +23,18 @@ export function InstallList({ missing }: { missing: Offer[] }): ReactNode {
 }
 
 /** The same list, folded away behind the runtimes that are ready. */
-export function MoreRuntimes({ missing }: { missing: Offer[] }): ReactNode {
+export function MoreRuntimes({
+  missing,
+  label,
+}: {
+  missing: RuntimeInfo[];
+  label?: string;
+}): ReactNode {
   const text = useAgentText();
   if (missing.length === 0) return null;
   return (
     <details className="more-runtimes">
-      <summary>{text.moreRuntimes}</summary>
+      <summary>{label ?? text.moreRuntimes}</summary>
       <InstallList missing={missing} />
     </details>
   );

@@ -1,7 +1,21 @@
-import type { AgentProblem, AgentStatus, PermissionMode, Risk } from "../api/types";
+import type {
+  AccessLevel,
+  Agent,
+  AgentProblem,
+  AgentStatus,
+  PermissionMode,
+  Risk,
+} from "../api/types";
 import { defineText } from "../preferences/language";
 
 type Labels<Key extends string> = Record<Key, [name: string, explanation: string]>;
+
+type StatusKey = AgentStatus | AgentProblem | "paired_online" | "paired_offline";
+
+export function statusKey({ level, problem, status }: Agent): StatusKey {
+  if (!level) return problem ?? status;
+  return status === "offline" ? "paired_offline" : "paired_online";
+}
 
 export const useAgentText = defineText(
   {
@@ -33,6 +47,19 @@ export const useAgentText = defineText(
     adapterMissing: "Installed, but needs its adapter",
     noDeviceTitle: "No device is connected",
     noDeviceHint: "Agents run on your own computer. Run this in a project folder.",
+    readyTitle: "Add a coding agent",
+    message: "Message",
+    level: "Level",
+    pairedAt: (level: string) => `Paired · ${level}`,
+    pairedHint: "A paired agent runs in someone's own terminal, and calls in through the gateway.",
+    gatewayTitle: "This hub is a gateway",
+    gatewayHint: "It starts no agents. Pair those that run in your own terminals.",
+    openGateway: "Open the gateway",
+    scoutTitle: (name: string) => `Try @${name}`,
+    scoutHint: (name: string) =>
+      `${name} is built in. It searches and shows your project's files. It is not a language model, so it knows only a few commands.`,
+    scoutNote: "Searches files · not a language model",
+    sendOne: "Send this message",
     statuses: {
       online: ["Online", "Ready for work."],
       busy: ["Working", "It is in a turn. New requests wait for it."],
@@ -40,7 +67,14 @@ export const useAgentText = defineText(
       error: ["Error", "Its device reports a problem."],
       runtime_missing: ["Not installed", "Its program is not installed on its device."],
       folder_missing: ["Folder missing", "Its folder does not exist on its device."],
-    } satisfies Labels<AgentStatus | AgentProblem>,
+      paired_online: ["Online", "It has called lately."],
+      paired_offline: ["Away", "It has not called lately. Messages wait until it next checks."],
+    } satisfies Labels<StatusKey>,
+    levels: {
+      chat_only: ["Chat only", "It can send and get messages, and read nothing."],
+      ask_before_read: ["Ask to read", "It can ask for files, and read what their owner approves."],
+      trusted_read: ["Trusted", "It reads the folders of whoever set this, without asking."],
+    } satisfies Labels<AccessLevel>,
     modes: {
       default: ["Ask first", "You answer each of its requests."],
       plan: ["Read only", "It may read. All other requests are rejected."],
@@ -83,6 +117,19 @@ export const useAgentText = defineText(
     adapterMissing: "已安装，但缺少适配器",
     noDeviceTitle: "没有已连接的设备",
     noDeviceHint: "智能体在你自己的电脑上运行。请在项目文件夹中执行以下命令。",
+    readyTitle: "添加编程智能体",
+    message: "发私信",
+    level: "级别",
+    pairedAt: (level) => `已配对 · ${level}`,
+    pairedHint: "配对智能体运行在某人自己的终端里，通过网关接入。",
+    gatewayTitle: "此服务仅作为网关",
+    gatewayHint: "它不会启动智能体。请配对在你自己终端里运行的智能体。",
+    openGateway: "打开网关",
+    scoutTitle: (name) => `试试 @${name}`,
+    scoutHint: (name) =>
+      `${name} 是内置的，可以搜索并显示项目中的文件。它不是语言模型，只认识几条命令。`,
+    scoutNote: "搜索文件 · 不是语言模型",
+    sendOne: "发送这条消息",
     statuses: {
       online: ["在线", "可以接活。"],
       busy: ["处理中", "它正在处理请求，新请求会排队等待。"],
@@ -90,6 +137,13 @@ export const useAgentText = defineText(
       error: ["出错", "它的设备报告了问题。"],
       runtime_missing: ["未安装", "它的设备上没有安装所需程序。"],
       folder_missing: ["文件夹缺失", "它的设备上不存在该文件夹。"],
+      paired_online: ["在线", "它最近调用过。"],
+      paired_offline: ["离开", "它最近没有调用，消息会留到它下次查收。"],
+    },
+    levels: {
+      chat_only: ["仅聊天", "可以收发消息，不能读取任何文件。"],
+      ask_before_read: ["先问后读", "可以申请读取文件，并读取所有者批准的内容。"],
+      trusted_read: ["受信任", "无需询问即可读取设置者共享的文件夹。"],
     },
     modes: {
       default: ["先询问", "它的每个请求都由你决定。"],

@@ -6,7 +6,7 @@ export const socket = new Socket();
 /** Calls an operation. It waits out a lost connection, and rejects only with a `Refusal`. */
 export const call: Call = (name, input) => socket.call(name, input);
 
-interface Page<Item> {
+export interface Page<Item> {
   items: Item[];
   nextCursor?: string | null;
 }

@@ -3,3 +3,6 @@ export const MESSAGE_BYTES = 256 * 1024;
 
 /** Characters in a name. */
 export const NAME_CHARS = 64;
+
+/** Minutes that a grant can last. */
+export const GRANT_MINUTES = 24 * 60;

@@ -91,6 +91,12 @@ export class Socket {
       for (const { frame } of this.#pending.values()) this.#send(frame);
       listener.connected(fresh);
     };
+    const answered = (id: number, ack: AckOfAnyValue): void => {
+      if (ack.error?.code === "unauthenticated") drop();
+      else if (id !== subscribeId) this.#answer(id, ack);
+      else if (ack.ok) subscribed(ack.data as Subscription);
+      else drop();
+    };
     const receive = ({ data }: MessageEvent<string>): void => {
       silentPulses = 0;
       const frame = JSON.parse(data) as ServerFrame;
@@ -99,14 +105,8 @@ export class Socket {
         listener.event(frame.event.event);
       } else if ("progress" in frame) {
         listener.progress(frame.progress);
-      } else if (frame.answer.ack.error?.code === "unauthenticated") {
-        drop();
-      } else if (frame.answer.id !== subscribeId) {
-        this.#answer(frame.answer.id ?? 0, frame.answer.ack);
-      } else if (frame.answer.ack.ok) {
-        subscribed(frame.answer.ack.data as Subscription);
-      } else {
-        drop();
+      } else if ("answer" in frame) {
+        answered(frame.answer.id ?? 0, frame.answer.ack);
       }
     };
     socket.addEventListener("open", subscribe, { signal });
@@ -121,7 +121,8 @@ export class Socket {
   #answer(id: number, ack: AckOfAnyValue): void {
     const pending = this.#pending.get(id);
     if (!pending) return;
-    if (ack.error?.code === "unavailable") {
+    // With a reason, it is not the hub that is away but a device, which may be for long.
+    if (ack.error?.code === "unavailable" && !ack.error.reason) {
       setTimeout(() => this.#send(pending.frame), UNAVAILABLE_RETRY_MS);
     } else {
       this.#pending.delete(id);

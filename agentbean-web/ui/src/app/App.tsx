@@ -19,6 +19,10 @@ export function App(): ReactNode {
           <Route path={`/${me.teamSlug}`} nest>
             <Shell />
           </Route>
+          {/* The commands print these addresses, without the team. */}
+          <Route path={/^\/(gateway|inbox)(\/|$)/}>
+            <Redirect to={`/${me.teamSlug}${location.pathname}`} replace />
+          </Route>
           <Redirect to={`/${me.teamSlug}`} replace />
         </Switch>
       )}

@@ -1,5 +1,7 @@
 import { type ReactNode, Suspense } from "react";
 import { useLocation } from "wouter";
+import { InboxAlerts } from "../approvals/InboxLink";
+import { EmergencyBanner } from "../gateway/EmergencyBanner";
 import { Loading, Spinner } from "../kit/Spinner";
 import { useTeam } from "../state/store";
 import { useConnection } from "../state/sync";
@@ -36,7 +38,9 @@ export function Shell(): ReactNode {
               {text.reconnecting}
             </div>
           )}
+          <EmergencyBanner />
         </div>
+        {loaded && <InboxAlerts />}
         <ErrorBoundary path={path}>
           <Suspense fallback={<Loading />}>{loaded ? <Pages /> : <Loading />}</Suspense>
         </ErrorBoundary>

@@ -1,15 +1,18 @@
-import { ChevronsUpDown, LogOut } from "lucide-react";
+import { ChevronsUpDown, LogOut, Waypoints } from "lucide-react";
 import type { ReactNode } from "react";
 import { AgentList } from "../agents/AgentList";
-import { WaitingList } from "../approvals/WaitingList";
+import { InboxLink } from "../approvals/InboxLink";
 import { signOut, useMe } from "../auth/session";
 import { ChannelList } from "../channels/ChannelList";
+import { DeviceList } from "../devices/DeviceList";
+import { DirectList } from "../dms/DirectList";
 import { Avatar } from "../kit/Avatar";
 import { Button } from "../kit/Button";
 import { Popover } from "../kit/Popover";
 import { PreferenceControls } from "../preferences/PreferenceControls";
 import { useTeam } from "../state/store";
 import { setDrawer } from "./drawer";
+import { SidebarLink } from "./SidebarSection";
 import { useAppText } from "./text";
 
 export function Sidebar(): ReactNode {
@@ -34,12 +37,20 @@ export function Sidebar(): ReactNode {
       <div className="sidebar-sections">
         {loaded && (
           <>
+            <ul className="sidebar-section">
+              <InboxLink />
+              <SidebarLink href="/gateway">
+                <Waypoints />
+                <span className="truncate">{text.gateway}</span>
+              </SidebarLink>
+            </ul>
             <ChannelList />
+            <DirectList />
             <AgentList />
+            <DeviceList />
           </>
         )}
       </div>
-      <WaitingList />
       <Popover
         label={text.account}
         className="sidebar-row sidebar-account"

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { setDrawer } from "./drawer";
 
@@ -42,6 +42,14 @@ export function SidebarLink({ href, onIntent, children }: LinkProps): ReactNode 
       >
         {children}
       </Link>
+    </li>
+  );
+}
+
+export function SidebarButton(props: ComponentProps<"button">): ReactNode {
+  return (
+    <li>
+      <button type="button" className="sidebar-row" {...props} />
     </li>
   );
 }

@@ -1,3 +1,4 @@
+import "./approvals.css";
 import { Check, CheckCheck, ShieldAlert, X } from "lucide-react";
 import { type MouseEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { call } from "../api/hub";
@@ -5,10 +6,13 @@ import type { Approval } from "../api/types";
 import { useMe } from "../auth/session";
 import { Button } from "../kit/Button";
 import { Clock } from "../kit/Clock";
+import { reveal } from "../kit/reveal";
 import { commandOf } from "../runs/command";
-import { reveal } from "../runs/reveal";
 import { ToolDetails } from "../runs/ToolStep";
+import { useName } from "../state/names";
 import { useTeam } from "../state/store";
+import { AccessDetails } from "./AccessDetails";
+import { DurationDialog } from "./DurationDialog";
 import { useApprovalText } from "./text";
 
 /** Agents order and word their options as they like, so each kind has its own place and icon. */
@@ -23,27 +27,35 @@ function dropRepeatedClick(event: MouseEvent): void {
   if (event.detail > 1) event.stopPropagation();
 }
 
+/** A run's request to act, or a paired agent's to read. */
 export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
   const text = useApprovalText();
   const { userId } = useMe();
   const members = useTeam((team) => team.members);
+  const agentName = useName(approval.agentId) ?? "";
   const [answering, setAnswering] = useState(false);
+  const [timing, setTiming] = useState(false);
   const [armed, setArmed] = useState(false);
   useEffect(() => {
     const timer = setTimeout(() => setArmed(true), ARMING_MS);
     return () => clearTimeout(timer);
   }, []);
   const card = useRef<HTMLDivElement>(null);
-  const { approverIds, toolCall } = approval;
-  const repeatsCommand = toolCall.title === commandOf(toolCall);
+  const { access, approverIds, toolCall } = approval;
+  const runTitle =
+    toolCall.title === commandOf(toolCall) ? text.runCommand : reveal(toolCall.title);
   const options = approval.options.toSorted(
     (a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind),
   );
   const approvers = members.filter(({ id }) => approverIds.includes(id)).map(({ name }) => name);
+  // A run's options are its agent's words. Those of a request to read are ours to translate.
+  const ownLabels: Partial<Record<string, [string, string]>> = access ? text.accessOptions : {};
+  const mine = approverIds.includes(userId);
+  const disabled = answering || !armed;
 
   const reply = async (optionId: string): Promise<void> => {
     // The card is about to go, and the keyboard keeps its place.
-    card.current?.closest("article")?.focus({ preventScroll: true });
+    card.current?.closest<HTMLElement>("[tabindex='-1']")?.focus({ preventScroll: true });
     setAnswering(true);
     try {
       await call("approval:reply", { approvalId: approval.id, optionId });
@@ -57,31 +69,40 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
     <div ref={card} className="approval" role="group" aria-label={text.approval}>
       <div className="approval-head">
         <ShieldAlert />
-        <strong>{repeatsCommand ? text.runCommand : reveal(toolCall.title)}</strong>
+        <strong>{access ? text.asks[access.scope](agentName) : runTitle}</strong>
         <small title={text.expiryHint}>
           {text.expiresIn} <Clock until={approval.expiresAt} />
         </small>
       </div>
-      <ToolDetails call={toolCall} />
+      {access ? <AccessDetails wish={access} /> : <ToolDetails call={toolCall} />}
       <div className="approval-options" onClickCapture={dropRepeatedClick}>
-        {approverIds.includes(userId) ? (
-          options.map(({ optionId, kind, name }, index) => (
-            <Button
-              key={optionId}
-              look={kind === "allow_once" && index === 0 ? "primary" : "plain"}
-              icon={ICONS[kind]}
-              title={text.kinds[kind]}
-              data-kind={kind}
-              disabled={answering || !armed}
-              onClick={() => reply(optionId)}
-            >
-              {name}
-            </Button>
-          ))
+        {mine ? (
+          options.map(({ optionId, kind, name }, index) => {
+            const [label, meaning] = ownLabels[optionId] ?? [name, text.kinds[kind]];
+            return (
+              <Button
+                key={optionId}
+                look={kind === "allow_once" && index === 0 ? "primary" : "plain"}
+                icon={ICONS[kind]}
+                title={meaning}
+                data-kind={kind}
+                disabled={disabled}
+                onClick={() => reply(optionId)}
+              >
+                {label}
+              </Button>
+            );
+          })
         ) : (
           <span className="muted">{text.onlyApprovers(approvers)}</span>
         )}
+        {mine && access && (
+          <Button look="quiet" disabled={disabled} onClick={() => setTiming(true)}>
+            {text.otherTime}
+          </Button>
+        )}
       </div>
+      {timing && <DurationDialog approvalId={approval.id} onClose={() => setTiming(false)} />}
     </div>
   );
 }

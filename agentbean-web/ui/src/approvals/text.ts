@@ -1,4 +1,4 @@
-import type { OptionKind } from "../api/types";
+import type { AccessScope, OptionKind } from "../api/types";
 import { defineText } from "../preferences/language";
 
 export const useApprovalText = defineText(
@@ -6,7 +6,7 @@ export const useApprovalText = defineText(
     approval: "Approval",
     runCommand: "Run this command",
     needed: "Needs approval",
-    waiting: "Waiting for approval",
+    needsYou: (name: string) => `${name} needs your approval`,
     count: (count: number) => `${count} waiting for approval`,
     expiresIn: "Expires in",
     expiryHint: "It is rejected if nobody answers in time.",
@@ -17,12 +17,36 @@ export const useApprovalText = defineText(
       reject_once: "Rejects this request",
       reject_always: "Rejects this request and others like it",
     } satisfies Record<OptionKind, string>,
+    asks: {
+      file: (name: string) => `${name} asks to read a file`,
+      directory: (name: string) => `${name} asks to read a folder`,
+      project: (name: string) => `${name} asks to read a whole project`,
+    } satisfies Record<AccessScope, unknown>,
+    project: "Project",
+    scopes: { file: "File", directory: "Folder", project: "Scope" },
+    covers: {
+      directory: "And all below it. Secrets and protected files stay hidden.",
+      project: "Every file. Secrets and protected files stay hidden.",
+    },
+    reason: "Reason",
+    reasonHint: "The agent's own words. Nobody has checked them.",
+    accessOptions: {
+      once: ["Allow once", "One read, listing or search"],
+      "minutes-15": ["Allow for 15 minutes", "Any number of reads. You can revoke it sooner."],
+      "minutes-60": ["Allow for 1 hour", "Any number of reads. You can revoke it sooner."],
+      deny: ["Deny", "It gets no access"],
+    } satisfies Record<string, [label: string, meaning: string]>,
+    otherTime: "Other time…",
+    timeTitle: "Allow for a time",
+    minutes: "Minutes",
+    minutesHint: "Up to 1,440, which is a day. You can revoke it sooner in the gateway.",
+    allow: "Allow",
   },
   {
     approval: "审批",
     runCommand: "运行此命令",
     needed: "需要审批",
-    waiting: "等待审批",
+    needsYou: (name) => `${name} 需要你的审批`,
     count: (count) => `${count} 项等待审批`,
     expiresIn: "剩余",
     expiryHint: "若无人及时处理，该请求将被拒绝。",
@@ -33,5 +57,29 @@ export const useApprovalText = defineText(
       reject_once: "拒绝本次请求",
       reject_always: "拒绝本次及同类请求",
     },
+    asks: {
+      file: (name) => `${name} 请求读取一个文件`,
+      directory: (name) => `${name} 请求读取一个文件夹`,
+      project: (name) => `${name} 请求读取整个项目`,
+    },
+    project: "项目",
+    scopes: { file: "文件", directory: "文件夹", project: "范围" },
+    covers: {
+      directory: "包括其下所有内容。密钥和受保护的文件仍不可见。",
+      project: "所有文件。密钥和受保护的文件仍不可见。",
+    },
+    reason: "理由",
+    reasonHint: "智能体的原话，未经核实。",
+    accessOptions: {
+      once: ["允许一次", "可读取、列出或搜索一次"],
+      "minutes-15": ["允许 15 分钟", "期间不限次数，可提前撤销。"],
+      "minutes-60": ["允许 1 小时", "期间不限次数，可提前撤销。"],
+      deny: ["拒绝", "不授予任何访问权限"],
+    },
+    otherTime: "其他时长…",
+    timeTitle: "限时允许",
+    minutes: "分钟",
+    minutesHint: "最多 1,440 分钟，即一天。可在网关中提前撤销。",
+    allow: "允许",
   },
 );

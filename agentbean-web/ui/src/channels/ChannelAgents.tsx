@@ -1,6 +1,7 @@
 import { Bot, Plus, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { AgentAvatar } from "../agents/AgentAvatar";
+import { AgentNote } from "../agents/AgentNote";
 import { call } from "../api/hub";
 import type { Agent, Channel } from "../api/types";
 import { Button } from "../kit/Button";
@@ -31,15 +32,21 @@ export function ChannelAgents({ channel }: { channel: Channel }): ReactNode {
         {here.length === 0 && <p className="muted">{text.none}</p>}
         {here.map((agent) => (
           <Entry key={agent.id} agent={agent}>
-            <Button
-              look="quiet"
-              small
-              icon={RefreshCw}
-              title={text.freshHint}
-              onClick={() => call("session:reset", target(agent))}
-            >
-              {text.freshSession}
-            </Button>
+            {agent.level ? (
+              <small>
+                <AgentNote agent={agent} />
+              </small>
+            ) : (
+              <Button
+                look="quiet"
+                small
+                icon={RefreshCw}
+                title={text.freshHint}
+                onClick={() => call("session:reset", target(agent))}
+              >
+                {text.freshSession}
+              </Button>
+            )}
           </Entry>
         ))}
         {others.length > 0 && <h2>{text.others}</h2>}

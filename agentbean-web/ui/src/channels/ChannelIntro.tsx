@@ -1,6 +1,9 @@
 import { Hash, Lock, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { AgentAvatar } from "../agents/AgentAvatar";
+import { CodingAgents } from "../agents/FirstAgent";
+import { isCodingAgent, isScout } from "../agents/kinds";
+import { ScoutIntro } from "../agents/ScoutIntro";
 import { call } from "../api/hub";
 import type { Channel } from "../api/types";
 import { Button } from "../kit/Button";
@@ -12,6 +15,8 @@ export function ChannelIntro({ channel }: { channel: Channel }): ReactNode {
   const text = useChannelText();
   const { here, others } = useChannelAgents(channel);
   const channelId = channel.id;
+  const scout = here.find(isScout);
+  const onlyScout = scout && ![...here, ...others].some(isCodingAgent);
   return (
     <div className="intro">
       <span className="emblem">{channel.private ? <Lock /> : <Hash />}</span>
@@ -34,6 +39,8 @@ export function ChannelIntro({ channel }: { channel: Channel }): ReactNode {
             </Button>
           ))}
       </div>
+      {scout && <ScoutIntro scout={scout} channel={channel} />}
+      {onlyScout && <CodingAgents folded />}
     </div>
   );
 }

@@ -1,7 +1,8 @@
 import { Hash, Lock, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { ChannelId } from "../api/types";
 import { SidebarLink, SidebarSection } from "../app/SidebarSection";
-import { WaitingCount } from "../approvals/WaitingList";
+import { WaitingCount } from "../approvals/WaitingMarks";
 import { IconButton } from "../kit/Button";
 import { openConversation } from "../messages/history";
 import { useTeam } from "../state/store";
@@ -11,7 +12,7 @@ import { useChannelText } from "./text";
 
 export function ChannelList(): ReactNode {
   const text = useChannelText();
-  const channels = useTeam((team) => team.channels);
+  const channels = useTeam((team) => team.channels).filter(({ direct }) => !direct);
   const [creating, setCreating] = useState(false);
   return (
     <>
@@ -20,19 +21,27 @@ export function ChannelList(): ReactNode {
         action={<IconButton icon={Plus} label={text.create} onClick={() => setCreating(true)} />}
       >
         {channels.map(({ id: channelId, name, private: isPrivate }) => (
-          <SidebarLink
-            key={channelId}
-            href={placePath({ channelId })}
-            // The page reports a failure when it is really opened.
-            onIntent={() => void openConversation({ channelId }).catch(() => undefined)}
-          >
+          <ChannelLink key={channelId} channelId={channelId}>
             {isPrivate ? <Lock role="img" aria-label={text.private} /> : <Hash />}
             <span className="truncate">{name}</span>
-            <WaitingCount channelId={channelId} />
-          </SidebarLink>
+          </ChannelLink>
         ))}
       </SidebarSection>
       {creating && <CreateChannelDialog onClose={() => setCreating(false)} />}
     </>
+  );
+}
+
+export function ChannelLink(props: { channelId: ChannelId; children: ReactNode }): ReactNode {
+  const { channelId, children } = props;
+  return (
+    <SidebarLink
+      href={placePath({ channelId })}
+      // The page reports a failure when it is really opened.
+      onIntent={() => void openConversation({ channelId }).catch(() => undefined)}
+    >
+      {children}
+      <WaitingCount channelId={channelId} />
+    </SidebarLink>
   );
 }

@@ -2,6 +2,7 @@ import "./channels.css";
 import { Hash, Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { FirstAgent } from "../agents/FirstAgent";
+import { isCodingAgent, isScout } from "../agents/kinds";
 import type { Channel, MessageId } from "../api/types";
 import { Page } from "../app/Page";
 import { useAnnouncement } from "../messages/announcements";
@@ -16,7 +17,10 @@ import { useChannelText } from "./text";
 export function ChannelPage(props: { channel: Channel; threadId?: MessageId }): ReactNode {
   const { channel, threadId } = props;
   const text = useChannelText();
-  const hasAgents = useTeam((team) => team.agents.length > 0);
+  const agents = useTeam((team) => team.agents);
+  const hasAgents = agents.length > 0;
+  // Every agent starts in `all`. Another channel's own introduction offers to add them.
+  const firstRun = !hasAgents || (channel.name === "all" && !agents.some(isCodingAgent));
   useLoadChannelAgents(channel);
   return (
     <Page
@@ -39,14 +43,15 @@ export function ChannelPage(props: { channel: Channel; threadId?: MessageId }): 
         channelId={channel.id}
         placeholder={text.placeholder(channel.name)}
         intro={<ChannelIntro channel={channel} />}
-        whenEmpty={!hasAgents && <FirstAgent />}
+        whenEmpty={firstRun && <FirstAgent channel={channel} scout={agents.find(isScout)} />}
       />
       <Announcer channel={channel} />
     </Page>
   );
 }
 
-function Announcer({ channel }: { channel: Channel }): ReactNode {
+/** Reads new messages aloud. */
+export function Announcer({ channel }: { channel: Channel }): ReactNode {
   const spoken = useAnnouncement(({ channelId, text }) => (channelId === channel.id ? text : ""));
   return (
     <div className="visually-hidden" aria-live="polite">

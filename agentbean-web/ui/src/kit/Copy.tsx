@@ -27,12 +27,12 @@ export function CopyButton({ value, label }: { value: string; label?: string }):
   );
 }
 
-/** A command for the user to run in a terminal. */
-export function CommandLine({ command }: { command: string }): ReactNode {
+/** A command for the user to run in a terminal, or a value to paste. `label` names its button. */
+export function CommandLine({ command, label }: { command: string; label?: string }): ReactNode {
   return (
     <div className="command-line">
       <code>{command}</code>
-      <CopyButton value={command} />
+      <CopyButton value={command} label={label} />
     </div>
   );
 }

@@ -4,6 +4,9 @@ export const useKitText = defineText(
   {
     close: "Close",
     cancel: "Cancel",
+    done: "Done",
+    showAll: "Show all",
+    showLess: "Show less",
     copy: "Copy",
     copied: "Copied",
     retry: "Retry",
@@ -13,6 +16,9 @@ export const useKitText = defineText(
   {
     close: "关闭",
     cancel: "取消",
+    done: "完成",
+    showAll: "显示全部",
+    showLess: "收起",
     copy: "复制",
     copied: "已复制",
     retry: "重试",

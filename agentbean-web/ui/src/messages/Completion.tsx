@@ -1,7 +1,8 @@
 import { type AriaAttributes, type ReactNode, useId, useState } from "react";
-import { AgentAvatar } from "../agents/AgentAvatar";
+import { AnyAvatar } from "../agents/AgentAvatar";
+import { AgentNote } from "../agents/AgentNote";
+import { isAgent } from "../agents/kinds";
 import type { Agent, ChannelId, Member } from "../api/types";
-import { Avatar } from "../kit/Avatar";
 import { useTeam } from "../state/store";
 import { matchNames, mentionQuery } from "./mentions";
 import { useMessageText } from "./text";
@@ -73,15 +74,11 @@ export function useCompletion(
           onMouseDown={(event) => event.preventDefault()}
           onClick={() => choose(option.name)}
         >
-          {"status" in option ? (
-            <AgentAvatar agent={option} />
-          ) : (
-            <Avatar name={option.name} small />
-          )}
+          <AnyAvatar of={option} />
           <span className="truncate">{option.name}</span>
-          {"status" in option && (
+          {isAgent(option) && (
             <small className="truncate">
-              {isAway(option) ? text.notInChannel : option.folderName}
+              {isAway(option) ? text.notInChannel : <AgentNote agent={option} />}
             </small>
           )}
         </li>

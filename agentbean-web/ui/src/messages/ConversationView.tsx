@@ -25,11 +25,13 @@ interface ConversationProps extends Place {
   placeholder: string;
   /** Shown in place of the timeline while there are no messages. */
   whenEmpty?: ReactNode;
+  /** Shown under the composer while no agent works. */
+  note?: string;
 }
 
 /** A place's timeline and composer. Give it the place's key. */
 export function ConversationView(props: ConversationProps): ReactNode {
-  const { channelId, threadId, intro, placeholder, whenEmpty } = props;
+  const { channelId, threadId, intro, placeholder, whenEmpty, note } = props;
   const text = useMessageText();
   const kitText = useKitText();
   const { userId } = useMe();
@@ -40,6 +42,9 @@ export function ConversationView(props: ConversationProps): ReactNode {
   );
   const outgoing = useOutbox(
     useShallow((outbox) => outbox.outgoing.filter((item) => placeKey(item) === key)),
+  );
+  const requests = useTeam(
+    useShallow((team) => team.approvals.filter((asked) => asked.access && placeKey(asked) === key)),
   );
 
   const [error, setError] = useState<string>();
@@ -54,7 +59,10 @@ export function ConversationView(props: ConversationProps): ReactNode {
     [conversation, live],
   );
   const last = conversation?.messages.at(-1);
-  const unsaved = unsavedRows(last, outgoing, live, userId);
+  const unsaved = [
+    ...unsavedRows(last, outgoing, live, userId),
+    ...requests.map((approval): Row => ({ kind: "access", key: approval.id, approval })),
+  ];
   const start: Row[] = conversation?.older ? [] : [{ kind: "intro", key: "intro", content: intro }];
 
   if (error) {
@@ -81,7 +89,11 @@ export function ConversationView(props: ConversationProps): ReactNode {
         />
       )}
       <Composer channelId={channelId} threadId={threadId} placeholder={placeholder}>
-        <ActivityLine live={live} />
+        {note && live.length === 0 ? (
+          <span className="truncate">{note}</span>
+        ) : (
+          <ActivityLine live={live} />
+        )}
       </Composer>
     </>
   );

@@ -5,9 +5,10 @@ import type { ChannelId, Mention, Message } from "../api/types";
 import { Button } from "../kit/Button";
 import { useName } from "../state/names";
 import { useTeam } from "../state/store";
+import { byId } from "../state/team";
 import { useMessageText } from "./text";
 
-/** Tells a sender which of their mentions reached nobody. */
+/** Tells a sender which of their mentions reached nobody, or will not at once. */
 export function MentionOutcomes({ message }: { message: Message }): ReactNode {
   return message.mentions.map((mention) => (
     <Outcome key={mention.text} mention={mention} channelId={message.channelId} />
@@ -20,17 +21,20 @@ function Outcome({ mention, channelId }: { mention: Mention; channelId: ChannelI
   const current = useName(agentId);
   const name = current ? `@${current}` : mention.text;
   const joined = useTeam((team) => team.channelAgents[channelId]?.includes(agentId ?? ""));
+  const direct = useTeam((team) => Boolean(byId(team.channels, channelId)?.direct));
+  const outsider = joined ? text.nowMember(name) : text.notMember(name);
   const hints: Partial<Record<Mention["outcome"], string>> = {
     unknown: text.unknown(name),
     not_allowed: text.notAllowed(name),
-    not_member: joined ? text.nowMember(name) : text.notMember(name),
+    not_member: direct ? text.notInDirect(name) : outsider,
+    notified: agentId && !direct ? text.notified(name) : undefined,
   };
   if (!hints[outcome]) return null;
   return (
     <div className="hint">
       <Info />
       <span>{hints[outcome]}</span>
-      {outcome === "not_member" && agentId && current && joined === false && (
+      {outcome === "not_member" && agentId && current && joined === false && !direct && (
         <Button small onClick={() => call("channel:add-agent", { channelId, agentId })}>
           {text.addToChannel}
         </Button>

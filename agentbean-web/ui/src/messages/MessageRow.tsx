@@ -8,6 +8,8 @@ import { Button } from "../kit/Button";
 import { CopyButton } from "../kit/Copy";
 import { Markdown } from "../markdown/Markdown";
 import { useName } from "../state/names";
+import { useTeam } from "../state/store";
+import { byId } from "../state/team";
 import { useMentionMarks } from "./MentionMark";
 import { MentionOutcomes } from "./MentionOutcomes";
 import { RowFrame } from "./RowFrame";
@@ -20,11 +22,13 @@ const UNFOLDED_CHARS = 12_000;
 export function MessageRow(props: { message: Message; continues: boolean }): ReactNode {
   const { message, continues } = props;
   const { userId } = useMe();
+  const paired = useTeam((team) => Boolean(byId(team.agents, message.agentId)?.level));
   return (
     <RowFrame
       name={useName(message.userId ?? message.agentId) ?? message.senderName}
       at={message.createdAt}
       agent={message.senderKind === "agent"}
+      paired={paired}
       continues={continues}
       actions={<MessageActions message={message} />}
     >

@@ -7,6 +7,8 @@ interface RowFrameProps {
   name: string;
   at?: number;
   agent?: boolean;
+  /** Whether that agent runs outside the hub, in someone's own terminal. */
+  paired?: boolean;
   /** Whether it follows its sender's previous message, and so has no heading. */
   continues?: boolean;
   state?: "sending" | "live";
@@ -39,7 +41,11 @@ export function RowFrame(props: RowFrameProps): ReactNode {
         {!continues && (
           <div className="row-heading">
             <strong className="truncate">{name}</strong>
-            {agent && <span className="tag">{text.agent}</span>}
+            {agent && (
+              <span className="tag" title={props.paired ? text.pairedHint : undefined}>
+                {props.paired ? text.pairedAgent : text.agent}
+              </span>
+            )}
             {time}
             {props.status}
           </div>

@@ -2,7 +2,7 @@ import { MessageSquareText } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Message } from "../api/types";
-import { WaitingTag } from "../approvals/WaitingList";
+import { WaitingTag } from "../approvals/WaitingMarks";
 import { placePath } from "../channels/paths";
 import { Spinner } from "../kit/Spinner";
 import { useName } from "../state/names";

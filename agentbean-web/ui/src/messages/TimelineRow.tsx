@@ -1,5 +1,6 @@
 import { memo, type ReactNode, useState } from "react";
 import type { Message } from "../api/types";
+import { AccessRow } from "../approvals/AccessRow";
 import { useFormats } from "../preferences/language";
 import { RunRow } from "../runs/RunRow";
 import { MessageRow } from "./MessageRow";
@@ -24,6 +25,8 @@ function content(row: Row): ReactNode {
       return row.content;
     case "live":
       return <RunRow dispatch={row.dispatch} />;
+    case "access":
+      return <AccessRow approval={row.approval} />;
     case "outgoing":
       return <OutgoingRow outgoing={row.outgoing} continues={row.continues} />;
     case "message":

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Dispatch, Message, UserId } from "../api/types";
+import type { Approval, Dispatch, Message, UserId } from "../api/types";
 import type { Conversation } from "./conversations";
 import type { Outgoing } from "./outbox";
 
@@ -9,6 +9,7 @@ export type Row = { key: string; day?: number } & (
   | { kind: "message"; message: Message; continues: boolean }
   | { kind: "outgoing"; outgoing: Outgoing; continues: boolean }
   | { kind: "live"; dispatch: Dispatch }
+  | { kind: "access"; approval: Approval }
 );
 
 /** A person's messages within this time share one heading. */

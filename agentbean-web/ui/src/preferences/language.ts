@@ -13,6 +13,10 @@ export function defineText<Text>(en: Text, zh: NoInfer<Text>): () => Text {
 export interface Formats {
   time(at: number): string;
   day(at: number): string;
+  /** The day and the time, briefly. */
+  moment(at: number): string;
+  /** The same, to the second. */
+  instant(at: number): string;
   full(at: number): string;
   count(value: number): string;
 }
@@ -27,6 +31,14 @@ function formats(language: Language): Formats {
   return {
     time: dates({ timeStyle: "short" }),
     day: dates({ dateStyle: "full" }),
+    moment: dates({ month: "short", day: "numeric", hour: "numeric", minute: "2-digit" }),
+    instant: dates({
+      month: "short",
+      day: "numeric",
+      hour: "numeric",
+      minute: "2-digit",
+      second: "2-digit",
+    }),
     full: dates({ dateStyle: "long", timeStyle: "medium" }),
     count: (value) => value.toLocaleString(locale, { notation: "compact" }),
   };

@@ -1,7 +1,7 @@
 import { structuredPatch } from "diff";
 import { type ReactNode, useMemo, useState } from "react";
 import type { FileDiff } from "../api/types";
-import { reveal } from "./reveal";
+import { reveal } from "../kit/reveal";
 import { useRunText } from "./text";
 
 const SHOWN_LINES = 24;

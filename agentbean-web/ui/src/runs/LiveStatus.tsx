@@ -2,7 +2,7 @@ import { Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
 import { call } from "../api/hub";
 import type { Dispatch, WaitReason } from "../api/types";
-import { WaitingTag } from "../approvals/WaitingList";
+import { WaitingTag } from "../approvals/WaitingMarks";
 import { Button } from "../kit/Button";
 import { Clock } from "../kit/Clock";
 import { Spinner } from "../kit/Spinner";

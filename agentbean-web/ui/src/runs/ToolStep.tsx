@@ -17,7 +17,7 @@ import { CodeBlock } from "../markdown/CodeBlock";
 import { commandOf } from "./command";
 import { DiffView } from "./DiffView";
 import { Disclosure, StatusIcon } from "./Disclosure";
-import { reveal } from "./reveal";
+import { reveal } from "../kit/reveal";
 import { useRunText } from "./text";
 
 const ICONS: Record<ToolKind, LucideIcon> = {

@@ -1,10 +1,12 @@
 import { create } from "zustand";
 import { listAll, socket } from "../api/hub";
 import type { Identity, TeamId } from "../api/types";
+import { watchGateway } from "../gateway/status";
 import { reportError } from "../kit/toasts";
 import { announceEvent } from "../messages/announcements";
 import { settleOutgoing } from "../messages/outbox";
 import { receiveProgress, resumeTraces } from "../runs/traces";
+import { refreshAll, refreshFor } from "./changes";
 import { applyEvent, forgetFetched, load } from "./store";
 
 export const useConnection = create(() => ({ lost: false }));
@@ -39,6 +41,7 @@ export function startSync(me: Identity, signedOut: () => void): void {
     connected(fresh) {
       useConnection.setState({ lost: false });
       resumeTraces();
+      refreshAll();
       if (!fresh) return;
       forgetFetched();
       loadLists(me.teamId).catch(reportError);
@@ -46,6 +49,7 @@ export function startSync(me: Identity, signedOut: () => void): void {
     disconnected: () => useConnection.setState({ lost: true }),
     event(event) {
       applyEvent(event);
+      refreshFor(event);
       announceEvent(event, me.userId);
       if (event.kind === "message_created" && event.message.userId === me.userId) {
         settleOutgoing(event.message.clientMessageId);
@@ -53,4 +57,5 @@ export function startSync(me: Identity, signedOut: () => void): void {
     },
     progress: receiveProgress,
   });
+  watchGateway(me.teamId);
 }

@@ -1,0 +1,168 @@
+import type { AccessScope, ApprovalStatus, GrantStatus } from "../api/types";
+import { defineText } from "../preferences/language";
+
+export const useGatewayText = defineText(
+  {
+    parts: "Parts of the gateway",
+    tabs: {
+      overview: "Overview",
+      requests: "Requests",
+      messages: "Messages",
+      identities: "Identities",
+      audit: "Audit log",
+    },
+    page: (page: number) => `Page ${page}`,
+    newer: "Newer",
+    older: "Older",
+    noneHere: "None on this page.",
+
+    emergency: "Emergency disconnect",
+    emergencyTitle: "Disconnect every paired agent?",
+    emergencyHint:
+      "All grants and open requests end, and every paired agent drops to Chat only. Their calls are refused, even after a restart, until you lift this. Lifting brings back no grant or level.",
+    emergencyAction: "Disconnect all",
+
+    agents: "Paired agents",
+    agentsHint: "Agents in your own terminals. They can message, and read only what you allow.",
+    noAgents: "None yet. Pair one here, or on the hub's computer run",
+    levelOf: (name: string) => `Level of ${name}`,
+    endsGrants: " Its grants and requests end.",
+    trustTitle: (name: string) => `Let ${name} read without asking?`,
+    trustHint:
+      "It can list, read and search every folder that you share, now or later, until you lower its level. Secrets and protected files stay hidden, and each read is recorded.",
+    trustAction: "Trust it",
+
+    openRequests: "Waiting for you",
+    noOpenRequests: "None. An agent whose level is Ask to read can request a file or a folder.",
+    pastRequests: "Past requests",
+    noPastRequests: "None yet. Answered and expired requests are kept here.",
+    requestStatuses: {
+      open: "Open",
+      approved: "Approved",
+      rejected: "Denied",
+      expired: "Expired",
+      closed: "Closed",
+    } satisfies Record<ApprovalStatus, string>,
+    scopeIn: {
+      file: (project: string) => `A file in ${project}`,
+      directory: (project: string) => `A folder in ${project}`,
+      project: (project: string) => `All of ${project}`,
+    } satisfies Record<AccessScope, unknown>,
+
+    grants: "Grants",
+    grantsHint: "What has been approved, and for how long.",
+    noGrants: "None. Approving a request makes one.",
+    showEnded: "Show ended",
+    oneUse: "One use",
+    endsIn: "Ends in",
+    revoke: "Revoke",
+    grantStatuses: {
+      active: "Active",
+      spent: "Used",
+      expired: "Expired",
+      revoked: "Revoked",
+    } satisfies Record<GrantStatus, string>,
+
+    folders: "Shared folders",
+    foldersHint: "What paired agents can ask to read. They can never write.",
+    noFolders: "None yet. Share one here, or run",
+    share: "Share a folder",
+    shareAction: "Share",
+    shareHint:
+      "Paired agents can then ask you for its files, and those that you trust can read them at once. Secrets, keys and Git's own files stay hidden.",
+    needsDevice: "A folder is read by one of your devices, and you have none. Add one first.",
+    folder: "Folder",
+    folderHint: (device: string) => `Its full path on ${device}.`,
+    name: "Name",
+    projectNameHint: "Optional. Agents see this name, and never the path.",
+    unshare: "Unshare",
+    unshareTitle: (name: string) => `Stop sharing ${name}?`,
+    unshareHint: "Its grants and open requests end. The folder itself is not touched.",
+
+    messagesHint: "To and from paired agents, newest first, exactly as written.",
+    noMessages: "None yet. Ask a paired agent to message another, or message one yourself.",
+    to: "to",
+    stopped: "Stopped exchanges",
+    stoppedHint: "These agents kept answering each other, so they wait for a person.",
+    letGoOn: "Let them go on",
+  },
+  {
+    parts: "网关的各个部分",
+    tabs: {
+      overview: "概览",
+      requests: "请求",
+      messages: "消息",
+      identities: "身份",
+      audit: "审计日志",
+    },
+    page: (page) => `第 ${page} 页`,
+    newer: "较新",
+    older: "较早",
+    noneHere: "本页没有。",
+
+    emergency: "紧急断开",
+    emergencyTitle: "断开所有配对智能体？",
+    emergencyHint:
+      "所有授权和待处理请求都会终止，所有配对智能体降为“仅聊天”。在你解除之前，即使重启，它们的调用也会被拒绝。解除后，授权和级别不会恢复。",
+    emergencyAction: "全部断开",
+
+    agents: "配对智能体",
+    agentsHint: "运行在你自己终端里的智能体。它们可以收发消息，只能读取你允许的内容。",
+    noAgents: "还没有。可以在这里配对，或在运行此服务的电脑上执行",
+    levelOf: (name) => `${name} 的级别`,
+    endsGrants: "它的授权和请求会终止。",
+    trustTitle: (name) => `允许 ${name} 无需询问即可读取？`,
+    trustHint:
+      "在你降低其级别之前，它可以列出、读取和搜索你现在及以后共享的所有文件夹。密钥和受保护的文件仍不可见，每次读取都有记录。",
+    trustAction: "信任它",
+
+    openRequests: "等待你处理",
+    noOpenRequests: "暂无。级别为“先问后读”的智能体可以申请读取文件或文件夹。",
+    pastRequests: "过往请求",
+    noPastRequests: "还没有。已处理和已过期的请求会保留在这里。",
+    requestStatuses: {
+      open: "待处理",
+      approved: "已批准",
+      rejected: "已拒绝",
+      expired: "已过期",
+      closed: "已关闭",
+    },
+    scopeIn: {
+      file: (project) => `${project} 中的文件`,
+      directory: (project) => `${project} 中的文件夹`,
+      project: (project) => `整个 ${project}`,
+    },
+
+    grants: "授权",
+    grantsHint: "已批准的内容及其有效期。",
+    noGrants: "暂无。批准请求后会产生授权。",
+    showEnded: "显示已结束的",
+    oneUse: "一次性",
+    endsIn: "剩余",
+    revoke: "撤销",
+    grantStatuses: { active: "有效", spent: "已使用", expired: "已过期", revoked: "已撤销" },
+
+    folders: "共享文件夹",
+    foldersHint: "配对智能体可以申请读取的内容。它们永远无法写入。",
+    noFolders: "还没有。可以在这里共享，或执行",
+    share: "共享文件夹",
+    shareAction: "共享",
+    shareHint:
+      "共享后，配对智能体可以向你申请读取其中的文件，受你信任的则可直接读取。密钥、凭据和 Git 内部文件仍不可见。",
+    needsDevice: "文件夹由你的设备读取，而你还没有设备。请先添加一台。",
+    folder: "文件夹",
+    folderHint: (device) => `它在 ${device} 上的完整路径。`,
+    name: "名称",
+    projectNameHint: "可选。智能体只能看到名称，看不到路径。",
+    unshare: "取消共享",
+    unshareTitle: (name) => `停止共享 ${name}？`,
+    unshareHint: "相关授权和待处理请求都会终止，文件夹本身不受影响。",
+
+    messagesHint: "配对智能体收发的消息，从新到旧，按原文显示。",
+    noMessages: "还没有。让配对智能体互发消息，或亲自给它发一条。",
+    to: "发给",
+    stopped: "已暂停的对话",
+    stoppedHint: "这些智能体不断互相回复，现在需要有人确认。",
+    letGoOn: "让它们继续",
+  },
+);
