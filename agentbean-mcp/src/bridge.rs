@@ -1,0 +1,91 @@
+//! The tools on standard input and output, for a host that starts its servers itself.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use agentbean_client::{Client, Error, Home, IdentityError, SavedIdentity};
+use agentbean_contracts::{Ack, ApiError, ErrorCode};
+use async_trait::async_trait;
+use rmcp::{ServiceExt, service::ServerInitializeError, transport::io::stdio_pipes};
+use serde::de::IgnoredAny;
+
+use crate::gateway::{Backend, Server, refusal};
+
+/// Why the bridge ended before its host closed standard input.
+#[derive(Debug, thiserror::Error)]
+#[error("no MCP session could be held ({0}); have an MCP host start this program")]
+pub struct BridgeError(String);
+
+/// A [`Backend`] that calls a hub as a saved identity.
+///
+/// Each call looks up the identity and the hub afresh, so either may appear, move or change while
+/// the host keeps running.
+pub struct PairedBackend {
+    home: Home,
+    name: String,
+    /// Kept for its open connection.
+    last: Mutex<Option<(SavedIdentity, Client)>>,
+}
+
+impl PairedBackend {
+    /// A backend for the identity `name` in `home`. Nothing is read yet.
+    pub fn new(home: Home, name: impl Into<String>) -> Self {
+        Self { home, name: name.into(), last: Mutex::default() }
+    }
+
+    fn client(&self) -> Result<Client, IdentityError> {
+        let identity = self.home.identity(&self.name)?;
+        let url = identity.url(&self.home)?;
+        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*last {
+            Some((used, client)) if *used == identity && client.url() == url => Ok(client.clone()),
+            _ => {
+                let client = identity.client(&self.home)?;
+                *last = Some((identity, client.clone()));
+                Ok(client)
+            }
+        }
+    }
+
+    async fn try_call(&self, operation: &str, input: Vec<u8>) -> Result<String, ApiError> {
+        let client = self.client().map_err(|error| match error {
+            IdentityError::Home(_) => unavailable(error),
+            _ => ApiError::new(ErrorCode::Unauthenticated, error.to_string()),
+        })?;
+        let text = client.relay(operation, input).await.map_err(unavailable)?;
+        let ack: Ack<IgnoredAny> =
+            serde_json::from_str(&text).map_err(|error| unavailable(Error::from(error)))?;
+        match ack.error {
+            Some(error) if error.code == ErrorCode::Unauthenticated => {
+                let name = &self.name;
+                let message = format!(
+                    "the hub does not accept the secret of {name:?}, which was replaced or revoked; \
+                     ask your user to run `agentbean pair HOST --name {name:?}` again"
+                );
+                Err(ApiError { message, ..error })
+            }
+            _ => Ok(text),
+        }
+    }
+}
+
+fn unavailable(error: impl ToString) -> ApiError {
+    ApiError::new(ErrorCode::Unavailable, error.to_string())
+}
+
+#[async_trait]
+impl Backend for PairedBackend {
+    async fn call(&self, operation: &'static str, input: Vec<u8>) -> String {
+        self.try_call(operation, input).await.unwrap_or_else(refusal)
+    }
+}
+
+/// Serves the gateway's tools on standard input and output, until that input closes. Calls in
+/// progress then get five seconds to answer.
+pub async fn serve(backend: impl Backend) -> Result<(), BridgeError> {
+    let failed = |error: &dyn std::error::Error| BridgeError(error.to_string());
+    match Server::new(Arc::new(backend)).serve(stdio_pipes()).await {
+        Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(failed(&error)),
+    }
+}

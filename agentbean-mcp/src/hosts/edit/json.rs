@@ -1,0 +1,96 @@
+//! The entry in `mcpServers`, for Claude Code and Gemini CLI.
+
+use jsonc_parser::{
+    ParseOptions,
+    cst::{CstInputValue, CstNode, CstObject, CstRootNode},
+};
+
+use super::{ENTRY, Edited, HOME_VARIABLE, Launch};
+
+const SERVERS: &str = "mcpServers";
+
+/// As strict as the hosts are: an entry in a file that they cannot read would do nothing.
+fn parse(text: &str, comments: bool) -> Edited<CstRootNode> {
+    let options = ParseOptions {
+        allow_comments: comments,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    let root = CstRootNode::parse(text, &options).map_err(|error| {
+        let (line, column, kind) = (error.line_display(), error.column_display(), error.kind());
+        format!("the host cannot read it as JSON (line {line}, column {column}: {kind}); mend it")
+    })?;
+    if root.value().is_some() && root.object_value().is_none() {
+        return Err("it is not a JSON object; mend it".into());
+    }
+    Ok(root)
+}
+
+/// The object under `name`, if there is one.
+fn child(parent: Option<&CstObject>, name: &str) -> Edited<Option<CstObject>> {
+    let properties = parent.map(CstObject::properties).unwrap_or_default();
+    let mut named = properties.iter().filter(|p| p.decoded_name().as_deref() == Some(name));
+    match (named.next().map(|property| property.object_value()), named.next()) {
+        (_, Some(_)) => Err(format!("it has `{name}` twice; join the two")),
+        (Some(None), _) => Err(format!("its `{name}` is not an object; mend it")),
+        (found, _) => Ok(found.flatten()),
+    }
+}
+
+fn text_of(node: &CstNode) -> Option<String> {
+    node.as_string_lit()?.decoded_value().ok()
+}
+
+pub(super) fn launch(text: &str, comments: bool) -> Edited<Option<Launch>> {
+    let root = parse(text, comments)?;
+    let servers = child(root.object_value().as_ref(), SERVERS)?;
+    let Some(entry) = child(servers.as_ref(), ENTRY)? else { return Ok(None) };
+    let field = |object: &CstObject, name| text_of(&object.get(name)?.value()?);
+    let arguments = entry.array_value("args").map(|array| array.elements()).unwrap_or_default();
+    let arguments: Vec<_> = arguments.iter().filter_map(text_of).collect();
+    let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+    let home = child(Some(&entry), "env")?.and_then(|env| field(&env, HOME_VARIABLE));
+    Launch::found(field(&entry, "command").as_deref(), &arguments, home.as_deref()).map(Some)
+}
+
+fn set(object: &CstObject, name: &str, value: CstInputValue) {
+    match object.get(name) {
+        Some(property) => property.set_value(value),
+        None => drop(object.append(name, value)),
+    }
+}
+
+/// Whatever else the user has put in our entry stays.
+pub(super) fn add(text: &str, comments: bool, launch: &Launch) -> Edited<String> {
+    let root = parse(text, comments)?;
+    let entry = root.object_value_or_set().object_value_or_set(SERVERS).object_value_or_set(ENTRY);
+    set(&entry, "command", launch.command.as_str().into());
+    set(&entry, "args", launch.arguments().into());
+    if let Some(home) = &launch.home {
+        set(&entry.object_value_or_set("env"), HOME_VARIABLE, home.into());
+    } else if let Some(stale) = entry.object_value("env").and_then(|env| env.get(HOME_VARIABLE)) {
+        stale.remove();
+    }
+    Ok(root.to_string())
+}
+
+pub(super) fn remove(text: &str, comments: bool) -> Edited<String> {
+    let root = parse(text, comments)?;
+    if let Some(property) = root.object_value().and_then(|object| object.get(SERVERS))
+        && let Some(servers) = property.object_value()
+        && let Some(entry) = servers.get(ENTRY)
+    {
+        entry.remove();
+        if servers.properties().is_empty() && !servers.children().iter().any(CstNode::is_comment) {
+            property.remove();
+        }
+    }
+    Ok(root.to_string())
+}

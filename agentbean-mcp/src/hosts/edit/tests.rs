@@ -1,0 +1,119 @@
+use super::*;
+
+const JSONC: Format = Format::Json { comments: true };
+
+fn launch(home: Option<&str>) -> Launch {
+    Launch {
+        command: r#"/opt/a "b"\c/agentbean-bridge"#.into(),
+        identity: Some("zoë".into()),
+        home: home.map(str::to_owned),
+    }
+}
+
+/// The ways in which one text is saved: with a mark, with CRLF, and with both kinds of line ending.
+fn as_saved(text: &str) -> [String; 4] {
+    let crlf = text.replace('\n', "\r\n");
+    [text.to_owned(), format!("\u{feff}{crlf}"), text.replacen('\n', "\r\n", 1), crlf]
+}
+
+fn round_trip(part: Part<'_>, texts: &[&str]) {
+    for text in texts.iter().flat_map(|text| as_saved(text)) {
+        let added = part.add(&text).unwrap();
+        assert!(added.contains("agentbean"), "{added}");
+        assert_eq!(part.add(&added).unwrap(), added);
+        assert_eq!(part.remove(&added).unwrap(), text);
+        if text.contains('\n') && !text.replace("\r\n", "").contains('\n') {
+            assert!(!added.replace("\r\n", "").contains('\n'), "{added:?}");
+        }
+    }
+}
+
+#[test]
+fn toml_keeps_every_other_byte() {
+    round_trip(
+        Part::Entry(Format::Toml, &launch(Some("/h"))),
+        &[
+            "",
+            "a.x = 1\nb = '''\n[mcp_servers.agentbean]\n'''\na.y = 2 # why\n\n# the end\n",
+            "[mcp_servers.other]\ncommand = 'x'\n\n[features]\nz = true\n\n",
+            "mcp_servers.other.command = 'x'\n",
+            "[mcp_servers]\nother = { command = 'x' }\n",
+        ],
+    );
+}
+
+#[test]
+fn toml_entries_of_any_form_are_found_changed_and_removed() {
+    let launch = launch(Some("/h"));
+    let part = Part::Entry(Format::Toml, &launch);
+    for text in [
+        "# kept\n[mcp_servers.agentbean]\ncommand = 'agentbean-bridge'\nargs = [\n 'x',\n]\nmine = 1\n\n\
+         [mcp_servers.other]\n[mcp_servers.agentbean.env]\nA = 'b'\n[mcp_servers.agentbean.tools.x]\ny = 1",
+        "# kept\n[mcp_servers]\nagentbean = { command = 'agentbean-bridge', mine = 1 }\nother = {}\n",
+        "# kept\nmcp_servers.agentbean.command = 'agentbean-bridge'\nmcp_servers.other = {}\n\
+         mcp_servers.agentbean.mine = 1\n",
+        "# kept\nmcp_servers = { other = {}, agentbean = { command = 'agentbean-bridge', mine = 1 } }\n",
+    ] {
+        let changed = part.add(text).unwrap();
+        assert!(changed.contains("mine = 1") && changed.contains("/h"), "{changed}");
+        let rest = part.remove(&changed).unwrap();
+        assert!(rest.starts_with("# kept") && rest.contains("other"), "{rest}");
+        assert!(!rest.contains("agentbean") && !rest.contains("mine"), "{rest}");
+    }
+    assert!(part.add("mcp_servers = { other = {} }").unwrap().contains("other = {}"));
+}
+
+#[test]
+fn json_keeps_every_other_byte() {
+    round_trip(
+        Part::Entry(JSONC, &launch(Some("/h"))),
+        &[
+            "// first\n{\n\t\"z\": 1.0e2, /* why */\n\t\"a\": \"\\u00e9\" // last\n}\n",
+            "{\n  \"mcpServers\": {\n    \"other\": {\"command\": \"x\"} // mine\n  },\n  \"a\": 1\n}",
+            "{\n  \"mcpServers\": {\n    // none yet\n  }\n}\n",
+        ],
+    );
+}
+
+#[test]
+fn a_changed_entry_keeps_what_the_user_added_and_loses_a_stale_home() {
+    let text = r#"{"mcpServers":{"agentbean":{"command":"agentbean-bridge","trust":true,
+        "env":{"AGENTBEAN_HOME":"/old","A":"b"}}}}"#;
+    let changed = Part::Entry(JSONC, &launch(None)).add(text).unwrap();
+    assert!(changed.contains(r#""trust":true"#) && changed.contains(r#""A":"b""#), "{changed}");
+    assert_eq!(JSONC.launch(&changed).unwrap(), Some(launch(None)));
+}
+
+#[test]
+fn what_a_host_cannot_read_is_refused_without_quoting_it() {
+    for (format, text, cause) in [
+        (JSONC, r#"{"key": "hush",}"#, "line 1"),
+        (JSONC, "{\n\"key\": hush}", "line 2"),
+        (JSONC, r#"["hush"]"#, "not a JSON object"),
+        (JSONC, r#"{"mcpServers": "hush"}"#, "not an object"),
+        (JSONC, r#"{"mcpServers": {}, "mcpServers": {}}"#, "twice"),
+        (JSONC, r#"{"mcpServers": {"agentbean": {"command": "hush"}}}"#, "rename"),
+        (Format::Json { comments: false }, "// hush\n{}", "Comments"),
+        (Format::Toml, "a = 1\nkey = hush", "line 2"),
+        (Format::Toml, "mcp_servers = ['hush']", "not a table"),
+        (Format::Toml, "[mcp_servers.agentbean]\nurl = 'hush'", "rename"),
+    ] {
+        let launch = launch(None);
+        let part = Part::Entry(format, &launch);
+        for why in [part.add(text).unwrap_err(), part.remove(text).unwrap_err()] {
+            assert!(why.contains(cause) && !why.contains("hush"), "{why}");
+        }
+    }
+}
+
+#[test]
+fn a_section_comes_and_goes_among_the_users_text() {
+    let (claude, gemini) = (Part::Guide(Host::ClaudeCode), Part::Guide(Host::Gemini));
+    round_trip(claude, &["", "# Mine\n\nText.\n", "# Mine\n\n"]);
+    round_trip(Part::Guide(Host::Codex), &[""]);
+
+    let both = gemini.add(&claude.add("Mine.\n").unwrap()).unwrap() + "\nLater.\n";
+    assert_eq!(gemini.remove(&claude.remove(&both).unwrap()).unwrap(), "Mine.\n\nLater.\n");
+    assert!(claude.remove(&both.replace("claude-code: end", "")).is_err());
+    assert!(Part::Guide(Host::Codex).add("The user's own skill.").is_err());
+}
