@@ -84,6 +84,17 @@ pub struct AgentSetup {
     pub model: Option<String>,
 }
 
+/// The id of the built-in runtime that searches and shows files. It is not a language model.
+pub const SCOUT_RUNTIME: &str = "scout";
+
+impl AgentSetup {
+    /// Whether its runs never change its folder, and so need not hold it.
+    pub fn only_reads(&self) -> bool {
+        self.mode == PermissionMode::Plan
+            || matches!(&self.launch, Launch::Runtime { id } if id == SCOUT_RUNTIME)
+    }
+}
+
 words! {
     /// Whether an agent can take work.
     pub enum AgentStatus {

@@ -24,7 +24,6 @@
 #[macro_use]
 mod wire;
 
-mod access;
 mod ack;
 mod agents;
 mod approvals;
@@ -35,6 +34,7 @@ mod devices;
 mod dispatches;
 mod events;
 mod gateway;
+mod grants;
 mod ids;
 pub mod limits;
 mod messages;
@@ -48,7 +48,6 @@ mod runs;
 mod time;
 mod trace;
 
-pub use access::*;
 pub use ack::*;
 pub use agents::*;
 pub use approvals::*;
@@ -59,6 +58,7 @@ pub use devices::*;
 pub use dispatches::*;
 pub use events::*;
 pub use gateway::*;
+pub use grants::*;
 pub use ids::*;
 pub use messages::*;
 #[cfg(feature = "schema")]

@@ -43,6 +43,12 @@ pub enum Denial {
     /// See [`answer_approval`].
     #[error("only the owner of this agent's device can answer its requests; ask them")]
     Approve,
+    /// See [`manage_gateway`].
+    #[error("only a team manager can do this in the gateway; ask one of them")]
+    ManageGateway,
+    /// See [`unshare`].
+    #[error("only the owner of this folder, or its device, can stop sharing it; ask them")]
+    Unshare,
 }
 
 fn allow_if(allowed: bool, otherwise: Denial) -> Result<(), Denial> {
@@ -83,4 +89,20 @@ pub fn approvers(owner: UserId) -> Vec<UserId> {
 /// Only an approver may answer, whatever anyone's role.
 pub fn answer_approval(person: UserId, approvers: &[UserId]) -> Result<(), Denial> {
     allow_if(approvers.contains(&person), Denial::Approve)
+}
+
+/// Managers pair agents, set their levels, read their messages and disconnect them.
+pub fn manage_gateway(person: Person) -> Result<(), Denial> {
+    person.manages_or_is(&[], Denial::ManageGateway)
+}
+
+/// Whose grants and audit records a person sees, and may revoke: those on their own projects, or,
+/// as `None`, everyone's.
+pub fn overseen_owner(person: Person) -> Option<UserId> {
+    manage_gateway(person).is_err().then_some(person.id)
+}
+
+/// A folder's owner shares and unshares it.
+pub fn unshare(person: UserId, owner: UserId) -> Result<(), Denial> {
+    allow_if(person == owner, Denial::Unshare)
 }

@@ -14,18 +14,23 @@ pub enum ReplyError {
     UnknownOption(Vec<String>),
 }
 
-/// The status that choosing `option_id` gives an approval. It is answered once, and not at or after
-/// its expiry, even if nothing has marked it expired yet.
+/// An approval is answered once, and not at or after its expiry, even if nothing has marked it
+/// expired yet.
+pub fn check_open(approval: &Approval, now: Timestamp) -> Result<(), ReplyError> {
+    match approval.status {
+        ApprovalStatus::Open if now < approval.expires_at => Ok(()),
+        ApprovalStatus::Open => Err(ReplyError::Settled(ApprovalStatus::Expired)),
+        settled => Err(ReplyError::Settled(settled)),
+    }
+}
+
+/// The status that choosing `option_id` gives an approval that is [open](check_open).
 pub fn reply(
     approval: &Approval,
     option_id: &str,
     now: Timestamp,
 ) -> Result<ApprovalStatus, ReplyError> {
-    match approval.status {
-        ApprovalStatus::Open if now < approval.expires_at => {}
-        ApprovalStatus::Open => return Err(ReplyError::Settled(ApprovalStatus::Expired)),
-        settled => return Err(ReplyError::Settled(settled)),
-    }
+    check_open(approval, now)?;
     match approval.options.iter().find(|option| option.option_id == option_id) {
         Some(option) if option.kind.allows() => Ok(ApprovalStatus::Approved),
         Some(_) => Ok(ApprovalStatus::Rejected),

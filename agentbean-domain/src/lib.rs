@@ -11,6 +11,8 @@
 //! | [`dispatches`] | When a request starts, and how its status may change |
 //! | [`chains`] | When agents that keep mentioning each other are stopped |
 //! | [`approvals`] | How an agent's request to act is settled |
+//! | [`peers`] | How much paired agents may send each other |
+//! | [`grants`] | How far a level reaches, and how long a grant lasts |
 //! | [`access`] | Who may do what |
 //!
 //! ```
@@ -33,8 +35,10 @@ pub mod access;
 pub mod approvals;
 pub mod chains;
 pub mod dispatches;
+pub mod grants;
 pub mod mentions;
 pub mod names;
+pub mod peers;
 pub mod routing;
 
 pub use agentbean_contracts as contracts;

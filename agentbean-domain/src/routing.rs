@@ -23,6 +23,13 @@ pub enum Participant {
         /// Whether it is a member of the message's channel.
         in_channel: bool,
     },
+    /// A paired agent. It is never dispatched: it fetches its messages.
+    Paired {
+        /// The agent.
+        id: AgentId,
+        /// Whether it is a member of the message's channel.
+        in_channel: bool,
+    },
 }
 
 /// Who wrote a message.
@@ -53,6 +60,8 @@ impl Author {
 pub struct Routing {
     /// The agents to dispatch, each once, in the order of their mentions.
     pub agents: Vec<AgentId>,
+    /// The paired agents to leave the message for, each once.
+    pub paired: Vec<AgentId>,
     /// Each distinct name mentioned, with what comes of it.
     pub mentions: Vec<Mention>,
 }
@@ -85,11 +94,14 @@ impl Roster {
             }
             let (user_id, agent_id) = match found.target {
                 Some(&Participant::Person(id)) => (Some(id), None),
-                Some(&Participant::Agent { id, .. }) => (None, Some(id)),
+                Some(&(Participant::Agent { id, .. } | Participant::Paired { id, .. })) => {
+                    (None, Some(id))
+                }
                 None => (None, None),
             };
             let outcome = found.target.map_or(MentionOutcome::Unknown, |&to| outcome(to, author));
             routing.agents.extend(agent_id.filter(|_| outcome == MentionOutcome::Dispatched));
+            routing.paired.extend(agent_id.filter(|_| outcome == MentionOutcome::Notified));
             routing.mentions.push(Mention {
                 text: found.text.to_owned(),
                 user_id,
@@ -103,18 +115,42 @@ impl Roster {
         routing
     }
 
+    /// Routes a person's message in their direct conversation with an agent. It goes to that agent
+    /// whatever it mentions.
+    pub fn route_direct(&self, body: &str, person: UserId, agent: AgentId) -> Routing {
+        let author = Author::Person(person);
+        let to_agent = |wanted| {
+            Vec::from_iter((self.outcome_for(agent, author) == Some(wanted)).then_some(agent))
+        };
+        Routing {
+            agents: to_agent(MentionOutcome::Dispatched),
+            paired: to_agent(MentionOutcome::Notified),
+            ..self.route(body, author, None)
+        }
+    }
+
     /// Whether a message by `author` that mentioned this agent would be dispatched to it.
     pub fn accepts(&self, agent: AgentId, author: Author) -> bool {
-        self.0.values().any(|&participant| {
-            matches!(participant, Participant::Agent { id, .. } if id == agent)
-                && outcome(participant, author) == MentionOutcome::Dispatched
-        })
+        self.outcome_for(agent, author) == Some(MentionOutcome::Dispatched)
+    }
+
+    fn outcome_for(&self, agent: AgentId, author: Author) -> Option<MentionOutcome> {
+        let found = self.0.values().find(|participant| {
+            matches!(participant, Participant::Agent { id, .. } | Participant::Paired { id, .. } if *id == agent)
+        });
+        found.map(|&participant| outcome(participant, author))
     }
 }
 
 fn outcome(participant: Participant, author: Author) -> MentionOutcome {
-    let Participant::Agent { id, owner, in_channel } = participant else {
-        return MentionOutcome::Notified;
+    let (id, owner, in_channel) = match (participant, author) {
+        (Participant::Agent { id, owner, in_channel }, _) => (id, owner, in_channel),
+        // An answer can hold files' text, which a paired agent may have no grant for.
+        (Participant::Paired { .. }, Author::Agent { .. }) => return MentionOutcome::Ignored,
+        (Participant::Paired { in_channel: false, .. }, _) => return MentionOutcome::NotMember,
+        (Participant::Paired { .. } | Participant::Person(_), _) => {
+            return MentionOutcome::Notified;
+        }
     };
     if matches!(author, Author::Agent { id: itself, .. } if itself == id) {
         MentionOutcome::Ignored

@@ -91,6 +91,7 @@ fn insert_channel(tx: &mut Tx<'_>) -> Result<()> {
         created_at,
     })?;
     let channel = Channel {
+        direct: None,
         id: CHANNEL,
         team_id: TEAM,
         name: name.clone(),

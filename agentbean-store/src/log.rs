@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentbean_contracts::{ChannelId, DeviceId, Event, TeamId, UserId};
+use agentbean_contracts::{AgentId, ChannelId, DeviceId, Event, TeamId, UserId};
 
 use crate::{
     Result, Tx, Value,
@@ -41,6 +41,8 @@ pub enum Audience {
     Person(UserId),
     /// One device.
     Device(DeviceId),
+    /// The wait of one paired agent.
+    Agent(AgentId),
 }
 
 /// An event in a log.
@@ -161,6 +163,7 @@ impl ToColumn for Audience {
             Self::Channel(id) => id.to_column(),
             Self::Person(id) => id.to_column(),
             Self::Device(id) => id.to_column(),
+            Self::Agent(id) => id.to_column(),
         }
     }
 }
@@ -175,6 +178,7 @@ impl FromColumn for Audience {
         channel
             .or_else(|_| id.parse().map(Self::Person))
             .or_else(|_| id.parse().map(Self::Device))
+            .or_else(|_| id.parse().map(Self::Agent))
             .map_err(corrupt)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use agentbean_contracts::Event;
+use agentbean_contracts::{AgentId, DeviceId, Event, TeamId, UserId};
 use agentbean_store::{Audience, Log, SqliteStore, Store, StoreError};
 
 agentbean_store::conformance_tests!({
@@ -40,4 +40,31 @@ fn a_newer_or_foreign_database_is_refused_untouched() {
         }
         assert_eq!(fs::read(&path).unwrap(), before);
     }
+}
+
+#[tokio::test]
+async fn a_database_of_the_first_schema_opens_with_its_rows() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("hub.db");
+    let (team, user, device, agent) =
+        (TeamId::from_u128(1), UserId::from_u128(1), DeviceId::from_u128(1), AgentId::from_u128(1));
+    let setup =
+        r#"{"launch":{"kind":"runtime","id":"claude"},"folder":"/app","mode":"plan","model":null}"#;
+    let first_schema = include_str!("../src/sqlite/migrations/0001_conversations.sql");
+    let sql = format!(
+        "{first_schema}
+         PRAGMA application_id = 0x4245414e; PRAGMA user_version = 1;
+         INSERT INTO teams VALUES ('{team}', 'Team', 'team', 0);
+         INSERT INTO users VALUES ('{user}', 'admin', 'admin', 1, 0);
+         INSERT INTO devices VALUES ('{device}', '{team}', '{user}', 'laptop', 0, NULL, 0);
+         INSERT INTO agents VALUES ('{agent}', '{team}', '{user}', '{device}', 'Bot', 'bot', '{setup}', 'offline', NULL, NULL, 0, 0);"
+    );
+    rusqlite::Connection::open(&path).unwrap().execute_batch(&sql).unwrap();
+
+    let store: &dyn Store = &SqliteStore::open(&path).unwrap();
+    let row = store.read(move |tx| tx.agent(agent)).await.unwrap().unwrap();
+    assert_eq!(
+        (row.device_id, row.level, &*row.setup.unwrap().folder),
+        (Some(device), None, "/app")
+    );
 }

@@ -2,7 +2,9 @@
 
 mod chains;
 mod dispatches;
+mod grants;
 mod mentions;
+mod peers;
 mod routing;
 
 use proptest::test_runner::{Config, RngSeed};

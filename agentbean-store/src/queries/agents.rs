@@ -1,7 +1,8 @@
 //! Agents.
 
 use agentbean_contracts::{
-    AgentId, AgentProblem, AgentSetup, AgentStatus, ChannelId, DeviceId, TeamId, UserId,
+    AccessLevel, AgentId, AgentProblem, AgentSetup, AgentStatus, ChannelId, DeviceId, TeamId,
+    UserId,
 };
 
 use crate::{Result, Tx, Window};
@@ -13,16 +14,18 @@ pub struct AgentRow {
     pub id: AgentId,
     /// Its team.
     pub team_id: TeamId,
-    /// Its device's owner.
+    /// Its device's owner, or who paired it.
     pub owner_id: UserId,
-    /// Its device.
-    pub device_id: DeviceId,
+    /// Its device, unless it is paired.
+    pub device_id: Option<DeviceId>,
     /// Its name.
     pub name: String,
     /// Its name, folded. It is unique among the team's agents that are not removed.
     pub name_key: String,
-    /// How it runs.
-    pub setup: AgentSetup,
+    /// How it runs, unless it is paired.
+    pub setup: Option<AgentSetup>,
+    /// What it may read, if it is paired.
+    pub level: Option<AccessLevel>,
     /// The status last announced.
     pub status: AgentStatus,
     /// What its device last reported.
@@ -36,7 +39,8 @@ pub struct AgentRow {
 }
 
 record!(AgentRow in agents(id) {
-    id, team_id, owner_id, device_id, name, name_key, setup, status, problem, real_folder, offered, removed,
+    id, team_id, owner_id, device_id, name, name_key, setup, level, status, problem, real_folder,
+    offered, removed,
 });
 
 impl Tx<'_> {

@@ -1,12 +1,12 @@
 //! Approvals.
 
-use agentbean_contracts::{Approval, ApprovalId, DispatchId, TeamId, Timestamp, UserId};
+use agentbean_contracts::{AgentId, Approval, ApprovalId, DispatchId, TeamId, Timestamp, UserId};
 
 use crate::{Result, Tx, Window};
 
 record!(Approval in approvals(id) {
     id, dispatch_id, agent_id, channel_id, options, approver_ids, status, chosen_option_id,
-    expires_at, tool_call,
+    expires_at, tool_call, access,
 });
 
 /// An approval with its team.
@@ -44,6 +44,32 @@ impl Tx<'_> {
     /// A run's open approvals.
     pub fn open_approvals_of(&mut self, dispatch: DispatchId) -> Result<Vec<ApprovalRow>> {
         self.all("WHERE dispatch_id = $1 AND status = 'open'", params![dispatch])
+    }
+
+    /// A team's open requests for access.
+    pub fn open_requests(&mut self, team: TeamId) -> Result<Vec<ApprovalRow>> {
+        let filter = "WHERE team_id = $1 AND status = 'open' AND dispatch_id IS NULL ORDER BY id";
+        self.all(filter, params![team])
+    }
+
+    /// The requests for access that were put to a person, newest first.
+    pub fn requests_to(
+        &mut self,
+        team: TeamId,
+        user: UserId,
+        window: Window<'_>,
+    ) -> Result<Vec<Approval>> {
+        let filter = "WHERE team_id = $1 AND access IS NOT NULL AND id < $3 \
+                      AND EXISTS (SELECT 1 FROM channel_people \
+                      WHERE user_id = $2 AND channel_people.channel_id = approvals.channel_id) \
+                      ORDER BY id DESC LIMIT $4";
+        self.all(filter, params![team, user, window.before(), window.limit])
+    }
+
+    /// An agent's newest requests for access.
+    pub fn requests_of(&mut self, agent: AgentId, limit: u32) -> Result<Vec<Approval>> {
+        let filter = "WHERE agent_id = $1 AND access IS NOT NULL ORDER BY id DESC LIMIT $2";
+        self.all(filter, params![agent, limit])
     }
 
     /// Some of the open approvals whose time is up.

@@ -1,6 +1,8 @@
 //! People, teams and credentials.
 
-use agentbean_contracts::{CredentialId, DeviceId, Role, TeamId, Timestamp, UnknownWord, UserId};
+use agentbean_contracts::{
+    AgentId, CredentialId, DeviceId, Role, TeamId, Timestamp, UnknownWord, UserId,
+};
 
 use crate::{Result, Tx, Window};
 
@@ -64,6 +66,8 @@ pub enum CredentialKind {
     Link,
     /// A device's token.
     Device,
+    /// A paired agent's secret. Its hash is a salted one.
+    Client,
 }
 
 impl CredentialKind {
@@ -74,6 +78,7 @@ impl CredentialKind {
             Self::Session => "session",
             Self::Link => "link",
             Self::Device => "device",
+            Self::Client => "client",
         }
     }
 }
@@ -83,7 +88,8 @@ impl std::str::FromStr for CredentialKind {
 
     fn from_str(word: &str) -> Result<Self, UnknownWord> {
         let mut kinds =
-            [Self::Host, Self::Token, Self::Session, Self::Link, Self::Device].into_iter();
+            [Self::Host, Self::Token, Self::Session, Self::Link, Self::Device, Self::Client]
+                .into_iter();
         kinds
             .find(|kind| kind.as_str() == word)
             .ok_or_else(|| UnknownWord { word: word.into(), expected: &[] })
@@ -99,15 +105,17 @@ pub struct Credential {
     pub hash: String,
     /// What it is for.
     pub kind: CredentialKind,
-    /// The person, or the device's owner.
+    /// The person, or the owner of the device or agent.
     pub user_id: UserId,
     /// The device, for a device's token.
     pub device_id: Option<DeviceId>,
+    /// The agent, for a paired agent's secret.
+    pub agent_id: Option<AgentId>,
     /// When it stops working.
     pub expires_at: Option<Timestamp>,
 }
 
-record!(Credential in credentials(id) { id, hash, kind, user_id, device_id, expires_at });
+record!(Credential in credentials(id) { id, hash, kind, user_id, device_id, agent_id, expires_at });
 
 impl Tx<'_> {
     /// A person.

@@ -4,14 +4,14 @@ use agentbean_contracts::{AgentId, Channel, ChannelId, TeamId, UserId};
 
 use crate::{Result, Tx, Window};
 
-record!(Channel in channels(id) { id, team_id, name, private, created_by, created_at });
+record!(Channel in channels(id) { id, team_id, name, private, direct, created_by, created_at });
 
 /// A channel as it is inserted.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ChannelRow {
     /// The channel.
     pub channel: Channel,
-    /// Its name, folded. It is unique in the team.
+    /// Its name, folded, or the ids of a direct conversation's ends. It is unique in the team.
     pub name_key: String,
 }
 

@@ -17,7 +17,29 @@ pub struct DeviceRow {
 
 record!(DeviceRow in devices(id) { ..device: Device, heard_at });
 
+/// An invitation for one device.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct DeviceInviteRow {
+    /// The code's hash.
+    pub hash: String,
+    /// The team to join.
+    pub team_id: TeamId,
+    /// The person who will own the device.
+    pub user_id: UserId,
+    /// When it stops working.
+    pub expires_at: Timestamp,
+    /// Whether a device has used it.
+    pub used: bool,
+}
+
+record!(DeviceInviteRow in device_invites(hash) { hash, team_id, user_id, expires_at, used });
+
 impl Tx<'_> {
+    /// The invite with this hash, usable or not.
+    pub fn device_invite(&mut self, hash: &str) -> Result<Option<DeviceInviteRow>> {
+        self.one("WHERE hash = $1", params![hash])
+    }
+
     /// A device.
     pub fn device(&mut self, id: DeviceId) -> Result<Option<DeviceRow>> {
         self.one("WHERE id = $1", params![id])
