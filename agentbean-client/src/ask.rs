@@ -136,11 +136,11 @@ impl Answer {
                 }
             }
             Update::Event { event: Event::ApprovalUpdated { approval }, .. }
-                if approval.dispatch_id == self.lead_id =>
+                if approval.dispatch_id == Some(self.lead_id) =>
             {
                 self.untold.push_back(AnswerEvent::Approval(approval));
             }
-            Update::Event { .. } => {}
+            Update::Event { .. } | Update::Read(_) => {}
             Update::Progress(progress)
                 if progress.dispatch_id != self.lead_id || progress.to <= self.position => {}
             Update::Progress(progress) if progress.from == self.position => self.extend(progress),

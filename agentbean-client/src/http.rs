@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use agentbean_contracts::{Ack, Effect, Operation, Page, Paging, limits::MAX_PAGE};
+use agentbean_contracts::{
+    Ack, CLIENT_ID_HEADER, ClientId, Effect, Id, Operation, Page, Paging, limits::MAX_PAGE,
+};
 use reqwest::{Method, RequestBuilder, Url, header::CONTENT_TYPE, redirect::Policy};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
@@ -21,6 +23,7 @@ pub struct Client {
     http: reqwest::Client,
     url: Arc<str>,
     token: SecretString,
+    client_id: Option<ClientId>,
 }
 
 impl Client {
@@ -50,7 +53,17 @@ impl Client {
             http = http.tls_certs_only([]);
         }
         let http = http.build().map_err(|error| unusable(&format!("cannot be used: {error}")))?;
-        Ok(Self { http, url: parsed.as_str().trim_end_matches('/').into(), token: token.into() })
+        Ok(Self {
+            http,
+            url: parsed.as_str().trim_end_matches('/').into(),
+            token: token.into(),
+            client_id: None,
+        })
+    }
+
+    /// A client that acts as a paired agent. It makes calls over HTTP, and has no event stream.
+    pub fn paired(url: &str, client_id: ClientId, secret: &str) -> Result<Self, Error> {
+        Ok(Self { client_id: Some(client_id), ..Self::new(url, secret)? })
     }
 
     /// The hub's address, with no slash at its end.
@@ -120,9 +133,14 @@ impl Client {
             .replace('\\', "%5C")
             .replace('?', "%3F")
             .replace('#', "%23");
-        self.http
+        let request = self
+            .http
             .request(method, format!("{}/api/v1/{name}", self.url))
-            .bearer_auth(self.token.expose_secret())
+            .bearer_auth(self.token.expose_secret());
+        match self.client_id {
+            Some(id) => request.header(CLIENT_ID_HEADER, id.text().as_str()),
+            None => request,
+        }
     }
 
     pub(crate) fn unreachable(&self, error: &(dyn std::error::Error + 'static)) -> Error {

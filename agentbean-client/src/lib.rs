@@ -32,6 +32,7 @@ mod ask;
 mod error;
 mod home;
 mod http;
+mod identity;
 mod socket;
 
 pub use agentbean_contracts as contracts;
@@ -39,4 +40,5 @@ pub use ask::{Answer, AnswerEvent};
 pub use error::Error;
 pub use home::{Home, HomeError, HubLock, create_private_folder, write_private_file};
 pub use http::Client;
+pub use identity::{IdentityError, SavedIdentity};
 pub use socket::{Connection, Events, Update};

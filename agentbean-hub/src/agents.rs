@@ -13,12 +13,17 @@ use crate::{
     context::{Context, new_id},
     dispatches,
     error::{Error, Present, Result},
+    lookup::PairedAgent,
     operations::Handler,
     paging::Pager,
+    pairings,
 };
 
 /// Bytes in a set-up, as JSON.
 const SETUP_BYTES: usize = 64 * 1024;
+
+/// Bytes in a folder's path.
+const FOLDER_BYTES: usize = 4096;
 
 impl Handler for ListAgents {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<Page<Agent>> {
@@ -40,22 +45,11 @@ impl Handler for CreateAgent {
         let device = cx.owned_device(self.device_id)?.device;
         let (name, team_id) = (Name::parse(&self.name)?, device.team_id);
         check_setup(&self.setup, &device)?;
-        let namesake = cx.tx.agent_named(team_id, &name.key())?;
-        let is_a_person = match cx.tx.user_named(&name.key())? {
-            Some(user) => cx.tx.role(team_id, user.id)?.is_some(),
-            None => false,
-        };
-        let id = match namesake {
-            Some(offer) if offer.offered && !self.offered && offer.device_id == device.id => {
+        let id = match cx.tx.agent_named(team_id, &name.key())? {
+            Some(offer) if offer.offered && !self.offered && offer.device_id == Some(device.id) => {
                 offer.id
             }
-            None if !is_a_person => new_id(),
-            _ => {
-                return Err(Error::conflict(format!(
-                    "the name {:?} is taken; choose another, or remove that agent first",
-                    name.as_str()
-                )));
-            }
+            _ => check_name_is_free(cx, team_id, &name).map(|()| new_id())?,
         };
         if cx.tx.device_agents(device.id)?.len() >= AGENTS_PER_DEVICE {
             return Err(Error::new(
@@ -68,10 +62,11 @@ impl Handler for CreateAgent {
             id,
             team_id,
             owner_id: device.owner_id,
-            device_id: device.id,
+            device_id: Some(device.id),
             name: name.as_str().to_owned(),
             name_key: name.key(),
-            setup: self.setup,
+            setup: Some(self.setup),
+            level: None,
             status: agent_status(device.online, None, false),
             problem: None,
             real_folder: None,
@@ -79,7 +74,7 @@ impl Handler for CreateAgent {
             removed: false,
         };
         // What an offer of this name had begun, it began in another folder or mode.
-        cancel_work(cx, &agent)?;
+        cancel_work(cx, id, device.id)?;
         cx.tx.forget_sessions(id)?;
         save(cx, &agent)?;
         let everyone = cx.tx.channel_named(team_id, channels::EVERYONE).present()?;
@@ -91,27 +86,49 @@ impl Handler for CreateAgent {
 
 impl Handler for RemoveAgent {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<Done> {
-        let (agent, me) = cx.agent(self.agent_id)?;
+        let (mut agent, me) = cx.agent(self.agent_id)?;
+        let team = agent.team_id;
+        let pairing = cx.tx.pairing_of(agent.id)?;
+        if pairing.is_some() {
+            cx.attempt(team, AuditAction::RevokePairing, &agent.name)?.explain("removed");
+        }
         access::remove_agent(me, agent.owner_id)?;
-        cancel_work(cx, &agent)?;
-        cx.tell(agent.team_id, Audience::Team, Event::AgentRemoved { agent_id: agent.id })?;
-        cx.tell(
-            agent.team_id,
-            Audience::Device(agent.device_id),
-            Event::DeviceWoken { agents_changed: true },
-        )?;
+        if let Some(pairing) = pairing {
+            agent = pairings::revoke(cx, PairedAgent { agent, pairing }, me.id)?.agent;
+        }
+        if let Some(device) = agent.device_id {
+            cancel_work(cx, agent.id, device)?;
+            cx.tell(team, Audience::Device(device), Event::DeviceWoken { agents_changed: true })?;
+        }
+        cx.tell(team, Audience::Team, Event::AgentRemoved { agent_id: agent.id })?;
         cx.tx.save(&AgentRow { removed: true, ..agent })?;
         Ok(Done {})
     }
 }
 
-fn cancel_work(cx: &mut Context<'_, '_>, agent: &AgentRow) -> Result<()> {
-    let mut work = cx.tx.queued_dispatches(agent.id, u32::MAX)?;
+/// People and agents are mentioned alike, so they share one set of names.
+pub(crate) fn check_name_is_free(
+    cx: &mut Context<'_, '_>,
+    team: TeamId,
+    name: &Name,
+) -> Result<()> {
+    let is_a_person = match cx.tx.user_named(&name.key())? {
+        Some(user) => cx.tx.role(team, user.id)?.is_some(),
+        None => false,
+    };
+    if is_a_person || cx.tx.agent_named(team, &name.key())?.is_some() {
+        return Err(Error::conflict(format!(
+            "the name {:?} is taken; choose another, or remove that agent first",
+            name.as_str()
+        )));
+    }
+    Ok(())
+}
+
+fn cancel_work(cx: &mut Context<'_, '_>, agent: AgentId, device: DeviceId) -> Result<()> {
+    let mut work = cx.tx.queued_dispatches(agent, u32::MAX)?;
     work.extend(
-        cx.tx
-            .active_turns(agent.device_id)?
-            .into_iter()
-            .filter(|row| row.dispatch.agent_id == agent.id),
+        cx.tx.active_turns(device)?.into_iter().filter(|row| row.dispatch.agent_id == agent),
     );
     work.into_iter().try_for_each(|row| dispatches::change_turn(cx, row, &Change::Cancel).map(drop))
 }
@@ -121,12 +138,7 @@ fn check_setup(setup: &AgentSetup, device: &Device) -> Result<()> {
     if serde_json::to_vec(setup)?.len() > SETUP_BYTES {
         return Err(Error::too_large("the agent's set-up", SETUP_BYTES, "bytes"));
     }
-    let folder = setup.folder.as_str();
-    let absolute =
-        folder.starts_with(['/', '\\']) || matches!(folder.as_bytes(), [_, b':', b'\\' | b'/', ..]);
-    if !absolute || folder.split(['/', '\\']).any(|part| matches!(part, "." | "..")) {
-        return Err(Error::invalid("the folder must be a full path, with no `~`, `.` or `..`"));
-    }
+    check_folder(&setup.folder)?;
     match (&setup.launch, &device.facts) {
         (Launch::Command { command }, _) if command.first().is_none_or(String::is_empty) => {
             Err(Error::invalid("the command is empty; give a program that speaks ACP"))
@@ -153,6 +165,23 @@ fn check_setup(setup: &AgentSetup, device: &Device) -> Result<()> {
     }
 }
 
+pub(crate) fn check_folder(folder: &str) -> Result<()> {
+    if folder.len() > FOLDER_BYTES {
+        return Err(Error::too_large("the folder's path", FOLDER_BYTES, "bytes"));
+    }
+    let absolute =
+        folder.starts_with(['/', '\\']) || matches!(folder.as_bytes(), [_, b':', b'\\' | b'/', ..]);
+    if !absolute || folder.split(['/', '\\']).any(|part| matches!(part, "." | "..")) {
+        return Err(Error::invalid("the folder must be a full path, with no `~`, `.` or `..`"));
+    }
+    Ok(())
+}
+
+/// The last part of a path on any system.
+pub(crate) fn folder_name(folder: &str) -> &str {
+    folder.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(folder)
+}
+
 /// Brings the status of a device's agents in line with the device and its turns.
 pub(crate) fn refresh_statuses(cx: &mut Context<'_, '_>, device: DeviceId) -> Result<()> {
     let (online, turns) = (cx.tx.device_is_online(device)?, cx.tx.active_turns(device)?);
@@ -175,24 +204,21 @@ pub(crate) fn save(cx: &mut Context<'_, '_>, agent: &AgentRow) -> Result<()> {
 }
 
 /// The team learns neither the command nor the folder's path.
-fn public_view(agent: &AgentRow) -> Agent {
-    let AgentSetup { launch, folder, mode, .. } = &agent.setup;
+pub(crate) fn public_view(agent: &AgentRow) -> Agent {
+    let setup = agent.setup.as_ref();
     Agent {
         id: agent.id,
         team_id: agent.team_id,
         name: agent.name.clone(),
         owner_id: agent.owner_id,
         device_id: agent.device_id,
-        runtime: match launch {
+        runtime: setup.and_then(|setup| match &setup.launch {
             Launch::Runtime { id } => Some(id.clone()),
             Launch::Command { .. } => None,
-        },
-        folder_name: folder
-            .rsplit(['/', '\\'])
-            .find(|part| !part.is_empty())
-            .unwrap_or(folder)
-            .to_owned(),
-        mode: *mode,
+        }),
+        folder_name: setup.map(|setup| folder_name(&setup.folder).to_owned()),
+        mode: setup.map(|setup| setup.mode),
+        level: agent.level,
         status: agent.status,
         problem: agent.problem,
     }

@@ -8,6 +8,7 @@ use crate::{
     context::Context,
     dispatches::change_turn,
     error::{Error, Present, Result},
+    grants,
     operations::Handler,
     paging::Pager,
 };
@@ -29,7 +30,7 @@ impl Handler for RequestApproval {
         let run = cx.claimed_run(self.dispatch_id)?;
         let Dispatch { id: dispatch_id, agent_id, channel_id, status, .. } = run.dispatch;
         match cx.tx.approval(self.approval_id)? {
-            Some(row) if row.approval.dispatch_id == dispatch_id => return Ok(Done {}),
+            Some(row) if row.approval.dispatch_id == Some(dispatch_id) => return Ok(Done {}),
             Some(_) => return Err(Error::conflict("this approval id is taken; make a new one")),
             None if !status.is_active() => {
                 return Err(Error::conflict(format!("this run is {status}; stop it")));
@@ -48,7 +49,8 @@ impl Handler for RequestApproval {
         }
         let approval = Approval {
             id: self.approval_id,
-            dispatch_id,
+            dispatch_id: Some(dispatch_id),
+            access: None,
             agent_id,
             channel_id,
             tool_call: self.tool_call,
@@ -67,6 +69,9 @@ impl Handler for RequestApproval {
 impl Handler for ReplyApproval {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<Approval> {
         let (mut row, place) = cx.approval(self.approval_id)?;
+        if row.approval.access.is_some() {
+            return grants::decide_request(cx, row, place.me.id, &self.option_id);
+        }
         access::answer_approval(place.me.id, &row.approval.approver_ids)?;
         let status = approvals::reply(&row.approval, &self.option_id, cx.now)?;
         row.approval.chosen_option_id = Some(self.option_id);
@@ -74,15 +79,23 @@ impl Handler for ReplyApproval {
     }
 }
 
+/// Rejects an open approval that nobody has answered in time.
+pub(crate) fn expire(cx: &mut Context<'_, '_>, row: ApprovalRow) -> Result<()> {
+    match row.approval.access {
+        Some(_) => grants::end_request(cx, row, ApprovalStatus::Expired),
+        None => settle(cx, row, ApprovalStatus::Expired).map(drop),
+    }
+}
+
 /// Settles an open approval of a run that goes on, and has the device fetch the answer.
-pub(crate) fn settle(
+fn settle(
     cx: &mut Context<'_, '_>,
     mut row: ApprovalRow,
     status: ApprovalStatus,
 ) -> Result<Approval> {
     row.approval.status = status;
     save(cx, &row)?;
-    let run = cx.tx.dispatch(row.approval.dispatch_id).present()?;
+    let run = row.approval.dispatch_id.map_or(Ok(None), |id| cx.tx.dispatch(id)).present()?;
     cx.wake(run.team_id, run.device_id)?;
     if cx.tx.open_approvals_of(run.dispatch.id)?.is_empty() {
         change_turn(cx, run, &Change::ApprovalsSettled)?;
@@ -99,7 +112,7 @@ pub(crate) fn close_all(cx: &mut Context<'_, '_>, run: &DispatchRow) -> Result<(
     Ok(())
 }
 
-fn save(cx: &mut Context<'_, '_>, row: &ApprovalRow) -> Result<()> {
+pub(crate) fn save(cx: &mut Context<'_, '_>, row: &ApprovalRow) -> Result<()> {
     cx.tx.save(row)?;
     let channel = cx.tx.channel(row.approval.channel_id).present()?;
     cx.tell_channel(&channel, Event::ApprovalUpdated { approval: row.approval.clone() })

@@ -33,7 +33,10 @@ impl Handler for CreateChannel {
 impl Handler for AddChannelAgent {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<Done> {
         let place = cx.channel(self.channel_id)?;
-        let agent = cx.agent_near(&place.channel, self.agent_id)?;
+        let agent = cx.team_agent(place.channel.team_id, self.agent_id)?;
+        if place.channel.direct.is_some() {
+            return Err(Error::invalid("a direct conversation has two ends only; use a channel"));
+        }
         access::add_agent_to_channel(place.me, place.channel.created_by, agent.owner_id)?;
         add_agent(cx, &place.channel, agent.id)?;
         Ok(Done {})
@@ -59,6 +62,7 @@ pub(crate) fn create(
         team_id,
         name: name.as_str().to_owned(),
         private,
+        direct: None,
         created_by: creator,
         created_at: cx.now,
     };

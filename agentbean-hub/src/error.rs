@@ -1,21 +1,32 @@
 //! How each layer's errors become the API's.
 
-use agentbean_contracts::{ApiError, ErrorCode};
+use agentbean_contracts::{ApiError, ErrorCode, Permission};
 use agentbean_domain::{
     access::Denial, approvals::ReplyError, dispatches::RetryError, names::NameError,
 };
+use agentbean_permissions::{Refusal, RefusalKind};
 use agentbean_store::StoreError;
+
+use crate::audit::Entry;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// An [`ApiError`] that other crates' errors convert into.
 #[derive(Debug, Clone, thiserror::Error)]
-#[error(transparent)]
-pub(crate) struct Error(pub(crate) ApiError);
+#[error("{api}")]
+pub(crate) struct Error {
+    pub(crate) api: ApiError,
+    /// The audit record of the attempt that it ended.
+    pub(crate) entry: Option<Entry>,
+}
 
 impl Error {
     pub(crate) fn new(code: ErrorCode, message: impl ToString) -> Self {
-        Self(ApiError::new(code, message.to_string()))
+        ApiError::new(code, message.to_string()).into()
+    }
+
+    pub(crate) fn ending(self, attempt: Option<Entry>) -> Self {
+        Self { entry: attempt.map(|entry| entry.refused(&self.api)), ..self }
     }
 
     pub(crate) fn invalid(message: impl ToString) -> Self {
@@ -45,6 +56,17 @@ impl Error {
     }
 }
 
+/// A check's verdict as data, so that clients show the very reason that the operation would give.
+pub(crate) fn permission(check: Result<()>) -> Result<Permission> {
+    match check {
+        Ok(()) => Ok(Permission { allowed: true, reason: None }),
+        Err(error) if matches!(error.api.code, ErrorCode::Forbidden | ErrorCode::Conflict) => {
+            Ok(Permission { allowed: false, reason: Some(error.api.message) })
+        }
+        Err(failure) => Err(failure),
+    }
+}
+
 /// For a record that a key in the database guarantees.
 pub(crate) trait Present<T> {
     fn present(self) -> Result<T>;
@@ -60,7 +82,26 @@ impl<T> Present<T> for agentbean_store::Result<Option<T>> {
 
 impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
-        error.0
+        error.api
+    }
+}
+
+impl From<ApiError> for Error {
+    fn from(api: ApiError) -> Self {
+        Self { api, entry: None }
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        let code = match refusal.kind() {
+            RefusalKind::Invalid => ErrorCode::InvalidInput,
+            RefusalKind::Forbidden => ErrorCode::Forbidden,
+            RefusalKind::NotFound => ErrorCode::NotFound,
+            RefusalKind::TooLarge => ErrorCode::TooLarge,
+            RefusalKind::Unavailable => ErrorCode::Unavailable,
+        };
+        ApiError::new(code, refusal.to_string()).because(refusal.code()).into()
     }
 }
 

@@ -1,8 +1,8 @@
 //! The AgentBean server as a library.
 //!
 //! A [`Hub`] runs every operation of `agentbean-contracts` on a store, delivers events, and keeps
-//! the timers. [`Hub::router`] serves it over HTTP and WebSocket; [`Hub::call`] runs an operation in
-//! process, with the same checks.
+//! the timers. [`Hub::router`] serves it over HTTP and WebSocket, and [`Hub::gateway_router`] to
+//! paired agents; [`Hub::call`] runs an operation in process, with the same checks.
 //!
 //! ```
 //! use agentbean_contracts::{ListChannels, Paging, SendMessage};
@@ -27,19 +27,27 @@
 
 mod agents;
 mod approvals;
+mod audit;
 mod auth;
 mod chains;
 mod channels;
 mod context;
+mod database;
 mod devices;
+mod direct;
 mod dispatches;
 mod error;
 mod events;
+mod gateway;
+mod grants;
 mod hub;
 mod lookup;
 mod messages;
 mod operations;
 mod paging;
+mod pairings;
+mod peers;
+mod projects;
 mod runs;
 mod settings;
 mod timers;

@@ -13,6 +13,7 @@ use crate::{
     error::{Error, Present, Result},
     operations::{Handler, check_key},
     paging::Pager,
+    peers,
 };
 
 /// A page of history ends once its bodies add up to this.
@@ -22,7 +23,7 @@ impl Handler for SendMessage {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<SentMessage> {
         let place = cx.channel(self.channel_id)?;
         let (channel, me) = (&place.channel, place.me.id);
-        check_body(&self.body)?;
+        check_body(&self.body, MESSAGE_BYTES)?;
         if let Some(client_id) = &self.client_message_id {
             check_key("clientMessageId", client_id)?;
             if let Some(message) = cx.tx.message_sent_as(channel.id, me, client_id)? {
@@ -33,8 +34,18 @@ impl Handler for SendMessage {
         }
 
         let root = self.thread_id.map(|id| cx.thread_root(channel, id)).transpose()?;
-        let owner = root.as_ref().map(|root| thread_owner(cx, root)).transpose()?.flatten();
-        let routing = route(cx, channel, &self.body, Author::Person(me), owner)?;
+        let routing = match channel.direct.as_ref().and_then(|ends| ends.agent_ids.first()) {
+            Some(&agent) => {
+                if cx.tx.agent(agent).present()?.removed {
+                    return Err(Error::conflict("this agent was removed; write to another"));
+                }
+                roster(cx, channel)?.route_direct(&self.body, me, agent)
+            }
+            None => {
+                let owner = root.as_ref().map(|root| thread_owner(cx, root)).transpose()?.flatten();
+                route(cx, channel, &self.body, Author::Person(me), owner)?
+            }
+        };
         let message = Message {
             sender_kind: SenderKind::Human,
             user_id: Some(me),
@@ -44,6 +55,7 @@ impl Handler for SendMessage {
             ..draft(cx, channel, root.map(|root| root.id), self.body)
         };
         let message = post(cx, channel, message)?;
+        peers::leave_for(cx, channel.team_id, &message, &routing.paired)?;
         let dispatch_ids = chains::begin(cx, channel, &message, me, &routing.agents)?;
         Ok(SentMessage { message, dispatch_ids })
     }
@@ -87,9 +99,9 @@ impl Handler for ChannelHistory {
     }
 }
 
-fn check_body(body: &str) -> Result<()> {
-    if body.len() > MESSAGE_BYTES {
-        Err(Error::too_large("the message", MESSAGE_BYTES, "bytes"))
+pub(crate) fn check_body(body: &str, limit: usize) -> Result<()> {
+    if body.len() > limit {
+        Err(Error::too_large("the message", limit, "bytes"))
     } else if body.trim().is_empty() {
         Err(Error::invalid("the message is empty; write something"))
     } else if body.contains('\0') {
@@ -125,14 +137,11 @@ pub(crate) fn roster(cx: &mut Context<'_, '_>, channel: &Channel) -> Result<Rost
     let members = cx.tx.channel_agent_ids(channel.id)?;
     let people = cx.tx.team_users(channel.team_id, Window::ALL)?.into_iter();
     let agents = cx.tx.team_agents(channel.team_id, Window::ALL)?.into_iter().map(|agent| {
-        (
-            agent.name,
-            Participant::Agent {
-                id: agent.id,
-                owner: agent.owner_id,
-                in_channel: members.contains(&agent.id),
-            },
-        )
+        let (id, in_channel) = (agent.id, members.contains(&agent.id));
+        match agent.device_id {
+            Some(_) => (agent.name, Participant::Agent { id, owner: agent.owner_id, in_channel }),
+            None => (agent.name, Participant::Paired { id, in_channel }),
+        }
     });
     Ok(people.map(|user| (user.name, Participant::Person(user.id))).chain(agents).collect())
 }

@@ -1,14 +1,15 @@
 //! The one path that every call takes: authenticate, look for a receipt, handle, commit.
 
 use agentbean_contracts::{
-    Ack, Caller, Effect, ErrorCode, Operation, for_each_operation, limits::KEY_BYTES,
+    Ack, AuditId, Caller, Effect, ErrorCode, Operation, for_each_operation, limits::KEY_BYTES,
 };
 use agentbean_store::Receipt;
 use futures_util::future::BoxFuture;
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Hub,
+    audit::Entry,
     auth::{TokenHash, hash},
     context::{Context, Followup},
     error::{Error, Result},
@@ -18,6 +19,17 @@ use crate::{
 /// caller's credential has been checked. An `Err` undoes all that it did.
 pub(crate) trait Handler: Operation {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<Self::Output>;
+}
+
+/// An operation that waits for something between its transactions: a device, a hash or a message.
+pub(crate) trait Staged: Operation {
+    fn serve(self, call: Admitted) -> impl Future<Output = Result<Reply>> + Send;
+}
+
+impl<O: Handler> Staged for O {
+    fn serve(self, call: Admitted) -> impl Future<Output = Result<Reply>> + Send {
+        call.finish(O::EFFECT != Effect::Read, |cx| self.handle(cx))
+    }
 }
 
 /// A call, as any transport receives it.
@@ -34,6 +46,14 @@ pub(crate) struct Reply {
     pub(crate) followup: Option<Followup>,
 }
 
+impl Reply {
+    pub(crate) fn of(output: impl Serialize, audit: Option<AuditId>) -> Result<Self> {
+        let audit_event_id = audit.map(|id| id.to_string());
+        let ack = serde_json::to_string(&Ack { audit_event_id, ..Ok(output).into() })?;
+        Ok(Self { ack, followup: None })
+    }
+}
+
 impl Hub {
     /// Parses the input at once, so that the future borrows nothing from the transport.
     pub(crate) fn run(&self, call: Call<'_>) -> BoxFuture<'static, Result<Reply>> {
@@ -48,38 +68,76 @@ impl Hub {
         for_each_operation!(by_name)
     }
 
-    fn start_call<O: Handler>(&self, call: Call<'_>) -> BoxFuture<'static, Result<Reply>> {
+    fn start_call<O: Staged>(&self, call: Call<'_>) -> BoxFuture<'static, Result<Reply>> {
         let claim = call.idempotency_key.filter(|_| O::EFFECT == Effect::Write);
         let prepared = parse::<O>(call.input).and_then(|input| {
             let claim = claim.map(|key| Claim::new(key, O::NAME, call.input)).transpose()?;
             Ok((input, claim))
         });
-        // Bad input is reported only to a caller with a credential, and never needs the writer.
-        let writes = O::EFFECT != Effect::Read && prepared.is_ok();
+        let admitted =
+            |claim| Admitted { hub: self.clone(), caller: O::CALLER, token: call.token, claim };
+        match prepared {
+            Ok((input, claim)) => Box::pin(input.serve(admitted(claim))),
+            Err(error) => admitted(None).refuse(error),
+        }
+    }
+}
+
+/// A call whose every transaction first checks the caller's credential.
+pub(crate) struct Admitted {
+    pub(crate) hub: Hub,
+    caller: Caller,
+    token: Option<TokenHash>,
+    claim: Option<Claim>,
+}
+
+impl Admitted {
+    pub(crate) async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Context<'_, '_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let Self { caller, token, .. } = *self;
+        self.hub.database().read(move |cx| cx.admit(caller, token).and_then(|()| work(cx))).await
+    }
+
+    pub(crate) async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Context<'_, '_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let Self { caller, token, .. } = *self;
+        self.hub.database().write(move |cx| cx.admit(caller, token).and_then(|()| work(cx))).await
+    }
+
+    /// Runs the call's last transaction, whose output is the answer.
+    pub(crate) fn finish<T: Serialize>(
+        mut self,
+        writes: bool,
+        work: impl FnOnce(&mut Context<'_, '_>) -> Result<T> + Send + 'static,
+    ) -> impl Future<Output = Result<Reply>> + Send {
+        let claim = self.claim.take();
         let work = move |cx: &mut Context<'_, '_>| {
-            cx.admit(O::CALLER, call.token)?;
-            let (input, claim) = prepared?;
             if let Some(ack) =
                 claim.as_ref().map(|claim| claim.earlier_ack(cx)).transpose()?.flatten()
             {
                 return Ok(Reply { ack, followup: None });
             }
-            let ack = serde_json::to_string(&Ack::from(Ok(input.handle(cx)?)))?;
+            let Reply { ack, .. } = Reply::of(work(cx)?, cx.attempted.as_ref().map(Entry::id))?;
             claim.map(|claim| claim.remember(cx, &ack)).transpose()?;
             Ok(Reply { ack, followup: cx.followup.take() })
         };
-        Box::pin(self.clone().transact(writes, Box::new(work)))
+        self.transact(writes, Box::new(work))
+    }
+
+    /// Bad input is reported only to a caller with a credential, and never needs the writer.
+    fn refuse(self, error: Error) -> BoxFuture<'static, Result<Reply>> {
+        Box::pin(self.transact(false, Box::new(|_| Err(error))))
     }
 
     async fn transact(self, writes: bool, work: Work) -> Result<Reply> {
-        let mut reply = if writes {
-            self.database().write(work).await?
-        } else {
-            self.database().read(work).await?
-        };
+        let mut reply = if writes { self.write(work).await? } else { self.read(work).await? };
         match reply.followup.take() {
             Some(Followup::Relay { team, audience, frame }) => {
-                self.delivery().relay(team, audience, frame)
+                self.hub.delivery().relay(team, audience, frame);
             }
             other => reply.followup = other,
         }
@@ -165,18 +223,24 @@ impl Claim {
 }
 
 fn actor(cx: &Context<'_, '_>) -> Result<String> {
-    cx.device_id().map(|id| id.to_string()).or_else(|_| cx.user_id().map(|id| id.to_string()))
+    (cx.device_id().map(|id| id.to_string()))
+        .or_else(|_| cx.agent_id().map(|id| id.to_string()))
+        .or_else(|_| cx.user_id().map(|id| id.to_string()))
 }
 
 impl Context<'_, '_> {
-    fn admit(&mut self, caller: Caller, token: Option<TokenHash>) -> Result<()> {
+    pub(crate) fn admit(&mut self, caller: Caller, token: Option<TokenHash>) -> Result<()> {
         if caller != Caller::Anyone {
             self.authenticate(token)?;
         }
         match caller {
             Caller::Person => self.user_id().map(drop),
             Caller::Device => self.device_id().map(drop),
-            Caller::Anyone | Caller::PersonOrDevice => Ok(()),
+            Caller::PersonOrDevice => {
+                self.device_id().map(drop).or_else(|_| self.user_id().map(drop))
+            }
+            Caller::Paired => self.agent_id().map(drop),
+            Caller::Anyone => Ok(()),
         }
     }
 }

@@ -26,6 +26,14 @@ pub struct Settings {
     pub receipt_lifetime: Duration,
     /// The runs that one sender may start in a minute: 30.
     pub runs_per_minute: u32,
+    /// How long a device invite works: 30 min.
+    pub invite_lifetime: Duration,
+    /// How long a paired agent may go without calling before it is offline: 2 min.
+    pub peer_silence: Duration,
+    /// The messages that a paired agent may send in a minute: 60.
+    pub peer_messages_per_minute: u32,
+    /// How long a device has to carry out a read: 20 s.
+    pub read_patience: Duration,
     /// How often deadlines are checked: every second.
     pub tick: Duration,
 }
@@ -41,6 +49,10 @@ impl Default for Settings {
             session_lifetime: 30 * DAY,
             receipt_lifetime: DAY,
             runs_per_minute: agentbean_domain::dispatches::RUNS_PER_MINUTE,
+            invite_lifetime: 30 * MINUTE,
+            peer_silence: 2 * MINUTE,
+            peer_messages_per_minute: agentbean_domain::peers::MESSAGES_PER_MINUTE,
+            read_patience: Duration::from_secs(20),
             tick: Duration::from_secs(1),
         }
     }

@@ -6,7 +6,9 @@ use agentbean_contracts::*;
 use agentbean_domain::dispatches::Change;
 use tokio::time::{MissedTickBehavior, interval};
 
-use crate::{approvals, context::Context, devices, dispatches, error::Result, hub::Database};
+use crate::{
+    approvals, context::Context, database::Database, devices, dispatches, error::Result, pairings,
+};
 
 /// Receipts are deleted this many at a time, on every so many ticks.
 const RECEIPT_BATCH: u32 = 1000;
@@ -18,6 +20,7 @@ enum Due {
     Dispatch(DispatchId),
     Device(DeviceId),
     Credential(CredentialId),
+    Pairing(ClientId),
 }
 
 pub(crate) async fn run(database: Database) {
@@ -63,6 +66,8 @@ fn find_due(cx: &mut Context<'_, '_>, judges_silence: bool) -> Result<Vec<Due>> 
             .map(Due::Dispatch),
     );
     due.extend(cx.tx.expired_credentials(cx.now)?.into_iter().map(Due::Credential));
+    let silent = cx.tx.pairings_silent_since(cx.now - cx.settings.peer_silence)?;
+    due.extend(silent.into_iter().map(Due::Pairing));
     if judges_silence {
         due.extend(
             cx.tx
@@ -80,7 +85,7 @@ fn end(cx: &mut Context<'_, '_>, due: &Due) -> Result<()> {
         Due::Approval(id) => {
             let row = cx.locked("approval", |tx| tx.approval(id), |row| row.team_id)?;
             if row.approval.status == ApprovalStatus::Open {
-                approvals::settle(cx, row, ApprovalStatus::Expired)?;
+                approvals::expire(cx, row)?;
             }
         }
         Due::Dispatch(id) => {
@@ -94,6 +99,13 @@ fn end(cx: &mut Context<'_, '_>, due: &Due) -> Result<()> {
             }
         }
         Due::Credential(id) => cx.revoke(id)?,
+        Due::Pairing(id) => {
+            let row = cx.locked("pairing", |tx| tx.pairing(id), |row| row.team_id)?;
+            if row.online && row.seen_at < Some(cx.now - cx.settings.peer_silence) {
+                let mut peer = cx.peer_of(row)?;
+                pairings::save_with_presence(cx, &mut peer, false)?;
+            }
+        }
     }
     Ok(())
 }

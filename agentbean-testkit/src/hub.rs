@@ -113,6 +113,17 @@ impl TestHub {
         self.channel
     }
 
+    /// Pairs a new agent at this level, and returns a client that acts as it.
+    pub async fn pair(&self, name: &str, level: AccessLevel) -> Result<(Client, PairingSecret)> {
+        let team_id = self.admin.team_id;
+        let mut secret = self.client.call(CreatePairing { team_id, name: name.to_owned() }).await?;
+        if level != secret.pairing.level {
+            self.client.call(SetAccessLevel { agent_id: secret.pairing.agent_id, level }).await?;
+            secret.pairing.level = level;
+        }
+        Ok((Client::paired(self.url(), secret.pairing.client_id, &secret.client_secret)?, secret))
+    }
+
     /// Sends a message to `all` as the administrator.
     pub async fn send(&self, body: impl Into<String>) -> Result<SentMessage> {
         Ok(self.client.call(SendMessage::new(self.channel, body)).await?)
@@ -146,7 +157,9 @@ impl TestHub {
     /// The first approval that a dispatch opens.
     pub async fn approval_of(&self, id: DispatchId) -> Result<Approval> {
         self.event(|event| match event {
-            Event::ApprovalUpdated { approval } if approval.dispatch_id == id => Some(approval),
+            Event::ApprovalUpdated { approval } if approval.dispatch_id == Some(id) => {
+                Some(approval)
+            }
             _ => None,
         })
         .await
@@ -210,7 +223,7 @@ pub async fn next_event<T>(
     .await
 }
 
-/// A device of a [`TestHub`]'s administrator. It finds none of the machine's own coding agents.
+/// A device, by default of a [`TestHub`]'s administrator. It finds none of the machine's own coding agents.
 #[derive(Debug)]
 pub struct TestDevice {
     device: Option<Device>,
@@ -231,14 +244,22 @@ impl TestDevice {
         hub: &TestHub,
         adjust: impl FnOnce(&mut agentbean_device::Settings),
     ) -> Result<Self> {
+        Self::start_for(hub.client(), hub.admin().team_id, adjust).await
+    }
+
+    /// As [`start_with`](Self::start_with), for the person whom `owner` signs in as.
+    pub async fn start_for(
+        owner: &Client,
+        team: TeamId,
+        adjust: impl FnOnce(&mut agentbean_device::Settings),
+    ) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let mut settings = agentbean_device::Settings::new(folder.path().join(".state"));
         settings.catalogue = agentbean_device::Catalogue::builtin()
             .with_search_path(folder.path().join(".bin").into());
         adjust(&mut settings);
-        let profile = Profile::register(hub.client(), hub.admin().team_id).await?;
-        let mut device =
-            Self { device: None, owner: hub.client().clone(), profile, settings, folder };
+        let profile = Profile::register(owner, team).await?;
+        let mut device = Self { device: None, owner: owner.clone(), profile, settings, folder };
         device.restart().await?;
         Ok(device)
     }
@@ -270,6 +291,19 @@ impl TestDevice {
     /// The working folder of the agent with this name.
     pub fn folder_of(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    /// Shares the [folder](Self::folder_of) of this name, after writing these files into it.
+    pub async fn share(&self, name: &str, files: &[(&str, &str)]) -> Result<Project> {
+        let folder = self.folder_of(name);
+        std::fs::create_dir_all(&folder)?;
+        for (path, text) in files {
+            let path = folder.join(path);
+            path.parent().map(std::fs::create_dir_all).transpose()?;
+            std::fs::write(path, text)?;
+        }
+        let folder = folder.display().to_string();
+        Ok(self.owner.call(ShareProject { device_id: self.id(), folder, name: None }).await?)
     }
 
     /// Adds a [scripted agent](crate::agent) with these flags, in a folder of its own and the mode

@@ -168,6 +168,7 @@ impl Driver {
             ServerFrame::Progress(progress) => {
                 self.pass_on(Update::Progress(progress), self.cursor)
             }
+            ServerFrame::Read(order) => self.pass_on(Update::Read(order), self.cursor),
         }
         Ok(())
     }

@@ -9,7 +9,8 @@ use std::sync::{
 };
 
 use agentbean_contracts::{
-    ApiError, CallFrame, ErrorCode, Event, Operation, Progress, TeamId, limits::REQUEST_BYTES,
+    ApiError, CallFrame, ErrorCode, Event, Operation, Progress, ReadOrder, TeamId,
+    limits::REQUEST_BYTES,
 };
 use tokio::sync::{mpsc, oneshot};
 
@@ -41,6 +42,8 @@ pub enum Update {
     },
     /// Live steps of a run. These can be missed; `dispatch:trace` fills gaps.
     Progress(Progress),
+    /// For a device: a read of a folder that it shares, to return by `project:answer`.
+    Read(ReadOrder),
 }
 
 /// Makes calls on a WebSocket. Clones share it, and it closes when they and the [`Events`] are dropped.
@@ -107,7 +110,7 @@ impl Events {
             match self.next().await? {
                 Update::Connected { cursor, .. } => return Ok(cursor),
                 Update::Disconnected(error) => return Err(error),
-                Update::Event { .. } | Update::Progress(_) => {}
+                Update::Event { .. } | Update::Progress(_) | Update::Read(_) => {}
             }
         }
     }

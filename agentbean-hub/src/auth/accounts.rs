@@ -63,6 +63,7 @@ impl Hub {
                     kind,
                     user_id,
                     device_id: None,
+                    agent_id: None,
                     expires_at: None,
                 })?;
             }

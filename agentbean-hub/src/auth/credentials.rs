@@ -22,7 +22,7 @@ pub(crate) fn hash(parts: &[&[u8]]) -> [u8; 32] {
 
 /// What stands for a token beyond the transport that received it. Tokens are long and random, so a
 /// fast hash is enough.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct TokenHash([u8; 32]);
 
 impl TokenHash {
@@ -30,8 +30,14 @@ impl TokenHash {
         Self(hash(&[token.as_bytes()]))
     }
 
-    pub(super) fn stored(self) -> String {
+    pub(crate) fn stored(self) -> String {
         hex::encode(self.0)
+    }
+}
+
+impl From<[u8; 32]> for TokenHash {
+    fn from(hash: [u8; 32]) -> Self {
+        Self(hash)
     }
 }
 
@@ -41,7 +47,8 @@ impl Context<'_, '_> {
         let credential = token.map(|token| self.unexpired_credential(token)).transpose()?.flatten();
         let credential = credential.filter(|credential| credential.kind != CredentialKind::Link).ok_or_else(|| {
             let message = "the credential is missing, wrong or expired; \
-                           send `Authorization: Bearer` with the output of `agentbean token`, or sign in again";
+                           send `Authorization: Bearer` with the output of `agentbean token`, or sign in again. \
+                           A paired agent sends X-AgentBridge-Client-Id and its secret, or is paired again";
             Error::new(ErrorCode::Unauthenticated, message)
         })?;
         Ok(self.credential.insert(credential).id)
@@ -60,9 +67,17 @@ impl Context<'_, '_> {
         device_id: Option<DeviceId>,
         expires_at: Option<Timestamp>,
     ) -> Result<String> {
-        let token = new_token().map_err(Error)?;
+        let token = new_token()?;
         let hash = TokenHash::of(&token).stored();
-        self.tx.insert(&Credential { id: new_id(), hash, kind, user_id, device_id, expires_at })?;
+        self.tx.insert(&Credential {
+            id: new_id(),
+            hash,
+            kind,
+            user_id,
+            device_id,
+            agent_id: None,
+            expires_at,
+        })?;
         Ok(token)
     }
 

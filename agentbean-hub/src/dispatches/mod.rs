@@ -17,7 +17,7 @@ pub(crate) use self::{
 };
 use crate::{
     context::Context,
-    error::{Error, Present, Result},
+    error::{Error, Present, Result, permission},
     lookup::Place,
     messages,
     operations::Handler,
@@ -118,15 +118,4 @@ fn check_retry(cx: &mut Context<'_, '_>, row: &DispatchRow, place: &Place) -> Re
         ));
     }
     Ok(())
-}
-
-/// A check's verdict as data, so that clients show the very reason that the operation would give.
-fn permission(check: Result<()>) -> Result<Permission> {
-    match check {
-        Ok(()) => Ok(Permission { allowed: true, reason: None }),
-        Err(Error(ApiError { code: ErrorCode::Forbidden | ErrorCode::Conflict, message })) => {
-            Ok(Permission { allowed: false, reason: Some(message) })
-        }
-        Err(failure) => Err(failure),
-    }
 }

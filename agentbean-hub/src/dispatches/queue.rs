@@ -37,7 +37,8 @@ pub(crate) fn enqueue(
     agent_id: AgentId,
     cause: Cause,
 ) -> Result<DispatchId> {
-    let (team_id, device_id) = (channel.team_id, cx.tx.agent(agent_id).present()?.device_id);
+    let team_id = channel.team_id;
+    let device_id = cx.tx.agent(agent_id).map(|agent| agent?.device_id).present()?;
     let mut row = DispatchRow {
         dispatch: Dispatch {
             id: new_id(),
@@ -115,15 +116,11 @@ pub(crate) fn work_queues(
 }
 
 fn workload(cx: &mut Context<'_, '_>, device: DeviceId, turns: Vec<Turn>) -> Result<Workload> {
-    let seats = cx.tx.device_agents(device)?.into_iter().map(|agent| {
-        (
-            agent.id,
-            Seat {
-                folder: agent.real_folder.unwrap_or(agent.setup.folder),
-                mode: agent.setup.mode,
-                problem: agent.problem,
-            },
-        )
+    let seats = cx.tx.device_agents(device)?.into_iter().filter_map(|agent| {
+        let setup = agent.setup?;
+        let mode = if setup.only_reads() { PermissionMode::Plan } else { setup.mode };
+        let folder = agent.real_folder.unwrap_or(setup.folder);
+        Some((agent.id, Seat { folder, mode, problem: agent.problem }))
     });
     Ok(Workload {
         online: cx.tx.device_is_online(device)?,

@@ -8,7 +8,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
 };
 
-use agentbean_contracts::{CredentialId, Event, TeamId};
+use agentbean_contracts::{AgentId, CredentialId, Event, TeamId};
 use agentbean_store::{Audience, Commit, Log, LoggedEvent};
 use axum::extract::ws::Utf8Bytes;
 use tokio::sync::{broadcast, broadcast::error::RecvError, mpsc};
@@ -47,6 +47,12 @@ pub(super) struct Listening {
     key: u64,
 }
 
+impl Listening {
+    async fn next(&mut self) -> Option<Queued> {
+        self.queue.recv().await
+    }
+}
+
 impl Drop for Listening {
     fn drop(&mut self) {
         self.delivery
@@ -72,9 +78,20 @@ impl Delivery {
         }
     }
 
-    /// Passes on a frame that is in no log.
-    pub(crate) fn relay(&self, team: TeamId, audience: Audience, frame: String) {
-        self.send(team, audience, || (None, frame.into()));
+    /// Passes on a frame that is in no log, and says whether anyone took it.
+    pub(crate) fn relay(&self, team: TeamId, audience: Audience, frame: String) -> bool {
+        self.send(team, audience, || (None, frame.into()))
+    }
+
+    /// Starts to listen for a paired agent. The future is `true` once there may be something for it,
+    /// and `false` if the hub stops first.
+    pub(crate) fn woken(
+        self: &Arc<Self>,
+        team: TeamId,
+        agent: AgentId,
+    ) -> impl Future<Output = bool> {
+        let mut listening = self.listen(team, Reader::Agent(agent));
+        async move { self.stopped.run_until_cancelled(listening.next()).await.is_some() }
     }
 
     /// A signal for a socket to close: its credential was revoked, or the hub has stopped.
@@ -99,7 +116,7 @@ impl Delivery {
     fn deliver(&self, event: &LoggedEvent) {
         match event.log {
             Log::Team(team) => {
-                self.send(team, event.audience, || (Some(event.seq), frame_of(event)))
+                self.send(team, event.audience, || (Some(event.seq), frame_of(event)));
             }
             Log::System => {
                 if let Ok(Event::CredentialRevoked { credential_id }) =
@@ -112,17 +129,23 @@ impl Delivery {
         }
     }
 
-    fn send(&self, team: TeamId, audience: Audience, encode: impl FnOnce() -> Queued) {
+    fn send(&self, team: TeamId, audience: Audience, encode: impl FnOnce() -> Queued) -> bool {
         let frame = LazyCell::new(encode);
         // Whatever changes what a person may see is announced to that person alone. So they read such
         // an event from the log, which has their access looked up again.
         let may_change_access = matches!(audience, Audience::Person(_));
+        let mut was_taken = false;
         if let Some(listeners) = self.state().listeners.get_mut(&team) {
             listeners.retain(|_, listener| {
-                !listener.reader.is_in(audience)
-                    || (!may_change_access && listener.queue.try_send(frame.clone()).is_ok())
+                if !listener.reader.is_in(audience) {
+                    return true;
+                }
+                let takes = !may_change_access && listener.queue.try_send(frame.clone()).is_ok();
+                was_taken |= takes;
+                takes
             });
         }
+        was_taken
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

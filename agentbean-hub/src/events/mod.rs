@@ -19,6 +19,7 @@ use crate::{
 pub(crate) enum Reader {
     Person { id: UserId, private_channels: Vec<ChannelId> },
     Device(DeviceId),
+    Agent(AgentId),
 }
 
 impl Reader {
@@ -44,6 +45,7 @@ impl Reader {
                 private_channels.binary_search(&id).is_ok()
             }
             (Self::Device(id), Audience::Device(device)) => *id == device,
+            (Self::Agent(id), Audience::Agent(agent)) => *id == agent,
             _ => false,
         }
     }

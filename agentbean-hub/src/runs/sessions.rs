@@ -25,7 +25,7 @@ pub(crate) fn job_for(cx: &mut Context<'_, '_>, lead: DispatchRow) -> Result<Job
         dispatch_id: dispatch.id,
         agent_id: dispatch.agent_id,
         channel_id: dispatch.channel_id,
-        setup: cx.tx.agent(dispatch.agent_id).present()?.setup,
+        setup: cx.tx.agent(dispatch.agent_id).map(|agent| agent?.setup).present()?,
         session_id: session.session_id,
         requests: requests.into_iter().map(utterance).collect(),
         context,
@@ -66,7 +66,7 @@ impl Handler for ResetSession {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<Done> {
         let place = cx.channel(self.channel_id)?;
         let channel = &place.channel;
-        let agent = cx.agent_near(channel, self.agent_id)?;
+        let agent = cx.team_agent(channel.team_id, self.agent_id)?;
         access::invoke_agent(place.me.id, agent.owner_id)?;
         let thread =
             self.thread_id.map(|id| cx.thread_root(channel, id)).transpose()?.map(|root| root.id);
@@ -74,7 +74,10 @@ impl Handler for ResetSession {
             (row.dispatch.agent_id, row.dispatch.channel_id, row.dispatch.thread_id)
                 == (agent.id, channel.id, thread)
         };
-        if cx.tx.active_turns(agent.device_id)?.iter().any(is_here) {
+        let device = agent.device_id.ok_or_else(|| {
+            Error::invalid("a paired agent's sessions are its host's; start a fresh one there")
+        })?;
+        if cx.tx.active_turns(device)?.iter().any(is_here) {
             return Err(Error::conflict(
                 "the agent is working here; wait for it or cancel it first",
             ));

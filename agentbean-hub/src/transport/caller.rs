@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use agentbean_contracts::ErrorCode;
+use agentbean_contracts::{CLIENT_ID_HEADER, ErrorCode};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Uri, header, uri::Authority};
 use cookie::{Cookie, SameSite};
 
 use crate::{
-    Settings,
+    Hub, Settings,
     auth::TokenHash,
     error::{Error, Result},
 };
@@ -52,11 +52,28 @@ impl<'r> Caller<'r> {
         Ok(Self { headers, host })
     }
 
+    /// A paired agent's secret if the request names a client, and otherwise as [`token`](Self::token).
+    pub(super) async fn any_token(&self, hub: &Hub, uri: &Uri) -> Result<Option<TokenHash>> {
+        let Some(id) = text(self.headers, HeaderName::from_static(CLIENT_ID_HEADER)) else {
+            return Ok(self.token(uri));
+        };
+        match (id.trim().parse(), self.bearer()) {
+            (Ok(id), Some(secret)) => {
+                Box::pin(hub.secrets().token(hub.database(), id, secret)).await
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn bearer(&self) -> Option<&str> {
+        let (scheme, token) = text(self.headers, header::AUTHORIZATION)?.split_once(' ')?;
+        scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+    }
+
     /// The bearer token, or else the session whose halves are the cookie and the page's key.
     pub(super) fn token(&self, uri: &Uri) -> Option<TokenHash> {
-        if let Some(authorization) = text(self.headers, header::AUTHORIZATION) {
-            let (scheme, token) = authorization.split_once(' ')?;
-            return scheme.eq_ignore_ascii_case("bearer").then(|| TokenHash::of(token.trim()));
+        if self.headers.contains_key(header::AUTHORIZATION) {
+            return self.bearer().map(TokenHash::of);
         }
         let page_key = uri.query()?.split('&').find_map(|pair| pair.strip_prefix("pageKey="))?;
         // Other programs on this host may have set cookies that are not ASCII.

@@ -6,7 +6,7 @@ use agentbean_contracts::limits::REQUEST_BYTES;
 use axum::{
     body::Body,
     extract::{Path, Request, State, rejection::PathRejection},
-    http::header,
+    http::{HeaderMap, header},
     response::Response,
 };
 use futures_util::StreamExt;
@@ -32,14 +32,10 @@ pub(super) async fn call(
     let settings = &hub.database().settings;
     let caller = Caller::check(&head.headers, settings)?;
     let input = read(body).await?;
-    let idempotency_key = head
-        .headers
-        .get("idempotency-key")
-        .map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned());
+    let (token, idempotency_key) =
+        (caller.any_token(&hub, &head.uri).await?, idempotency_key(&head.headers));
     let operation = operation.as_deref().map_or("", String::as_str);
-    let reply = hub
-        .run(Call { operation, input: &input, token: caller.token(&head.uri), idempotency_key })
-        .await?;
+    let reply = hub.run(Call { operation, input: &input, token, idempotency_key }).await?;
 
     let mut response = json(reply.ack);
     if let Some(Followup::Session(token)) = reply.followup {
@@ -50,7 +46,11 @@ pub(super) async fn call(
     Ok(response)
 }
 
-async fn read(body: Body) -> Result<Vec<u8>> {
+pub(super) fn idempotency_key(headers: &HeaderMap) -> Option<String> {
+    headers.get("idempotency-key").map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned())
+}
+
+pub(super) async fn read(body: Body) -> Result<Vec<u8>> {
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|error| {

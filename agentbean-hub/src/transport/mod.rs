@@ -1,7 +1,9 @@
-//! HTTP and WebSocket. Neither knows any operation by name.
+//! HTTP, WebSocket and MCP. Only the REST routes know any operation by name.
 
 mod caller;
 mod http;
+mod mcp;
+mod rest;
 mod socket;
 
 use std::sync::LazyLock;
@@ -25,6 +27,10 @@ pub(crate) fn router(hub: Hub) -> Router {
         .route("/api/v1/{operation}", post(http::call).fallback(no_such_route))
         .route("/api/v1/{operation}/{*rest}", any(no_such_route))
         .with_state(hub)
+}
+
+pub(crate) fn gateway_router(hub: Hub) -> Router {
+    rest::routes().route("/mcp", any(mcp::serve)).with_state(hub)
 }
 
 async fn health() -> Response {
@@ -51,12 +57,14 @@ fn json(body: impl Into<Body>) -> Response {
 }
 
 fn failed_ack(error: Error) -> String {
-    serde_json::to_string(&Ack::<()>::from(Err(error.0))).unwrap_or_default()
+    let audit_event_id = error.entry.map(|entry| entry.id().to_string());
+    serde_json::to_string(&Ack::<()> { audit_event_id, ..Err(error.api).into() })
+        .unwrap_or_default()
 }
 
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        let status = StatusCode::from_u16(self.0.code.http_status())
+        let status = StatusCode::from_u16(self.api.code.http_status())
             .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         (status, json(failed_ack(self))).into_response()
     }

@@ -43,7 +43,11 @@ async fn a_bad_set_up_is_refused_with_its_fix() {
         assert!(error.contains(fix), "{error}");
     }
     assert_eq!(
-        world.call(new_agent(world.device_id, "Code Review", r"C:\work\app")).await.folder_name,
+        world
+            .call(new_agent(world.device_id, "Code Review", r"C:\work\app"))
+            .await
+            .folder_name
+            .unwrap(),
         "app"
     );
 }
@@ -55,7 +59,7 @@ async fn an_offered_agent_gives_way_to_its_owners_choice_once() {
         .call(CreateAgent { offered: true, ..new_agent(world.device_id, "claude", "/work/first") })
         .await;
     let chosen = world.call(new_agent(world.device_id, "claude", "/work/chosen")).await;
-    assert_eq!((chosen.id, &*chosen.folder_name), (offer.id, "chosen"));
+    assert_eq!((chosen.id, &*chosen.folder_name.unwrap()), (offer.id, "chosen"));
     assert_eq!(
         world.refusal(new_agent(world.device_id, "claude", "/work/third")).await,
         ErrorCode::Conflict

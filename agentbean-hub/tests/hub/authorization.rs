@@ -5,14 +5,25 @@ use agentbean_contracts::*;
 use agentbean_testkit::hub::TestHub;
 use serde_json::{Value, json};
 
-use crate::world::*;
+use crate::{sharing::*, world::*};
 
 /// Operations that name no record, and so have nothing to hide.
-const ABOUT_THE_CALLER: [&str; 5] =
-    ["auth:whoami", "auth:sign-out", "auth:create-link", "device:hello", "device:sync"];
+const ABOUT_THE_CALLER: &[&str] = &[
+    "auth:whoami",
+    "auth:sign-out",
+    "auth:create-link",
+    "device:hello",
+    "device:sync",
+    "project:answer",
+    "peer:register",
+    "peer:permissions",
+    "peer:list",
+    "peer:messages",
+    "peer:wait",
+];
 
 /// Operations on the team as a whole, which every member may call.
-const ABOUT_THE_TEAM: [&str; 9] = [
+const ABOUT_THE_TEAM: &[&str] = &[
     "member:list",
     "event:subscribe",
     "channel:list",
@@ -21,7 +32,28 @@ const ABOUT_THE_TEAM: [&str; 9] = [
     "approval:list",
     "device:list",
     "device:register",
+    "device-invite:create",
     "agent:remove",
+    "dm:open",
+    "project:list",
+    "access:list",
+    "grant:list",
+    "gateway:status",
+    "audit:list",
+];
+
+/// Operations on what a whole team can see, which a plain member may not call.
+const NOT_FOR_MEMBERS: &[&str] = &[
+    "pairing:list",
+    "pairing:create",
+    "pairing:rotate",
+    "pairing:revoke",
+    "access:set-level",
+    "project:unshare",
+    "gateway:messages",
+    "gateway:continue",
+    "gateway:disconnect",
+    "gateway:resume",
 ];
 
 /// One input that every operation can read, naming records in a private channel.
@@ -50,10 +82,38 @@ async fn every_field(world: &World) -> Value {
         "progress": stretch(dispatch_id, 0, "forged").progress,
     });
     input.as_object_mut().unwrap().extend(rest.as_object().unwrap().clone());
+
+    let (paired, secret) = world.pair("paired", AccessLevel::AskBeforeRead).await.unwrap();
+    world.pair("peer", AccessLevel::ChatOnly).await.unwrap();
+    paired.call(SendPeerMessage { to: "peer".into(), content: "hello".into() }).await.unwrap();
+    let exchange: String = rusqlite::Connection::open(world.database())
+        .unwrap()
+        .query_one("SELECT channel_id FROM exchanges", [], |row| row.get(0))
+        .unwrap();
+    let project = PlayedDevice::connect(&world.device, world.team_id)
+        .await
+        .share(world.client(), world.device_id, "/work/secret")
+        .await;
+    let request = paired.call(request_for(AccessScope::Project, "")).await.unwrap();
+    let grant = world.call(for_minutes(request.id, 5)).await;
+    let rest = json!({
+        "projectId": project.id, "project": project.id, "clientId": secret.pairing.client_id, "grantId": grant.id,
+        "level": "trusted_read", "to": secret.pairing.agent_id, "content": "hello", "scope": "project",
+        "reason": "why", "query": "text", "readId": ReadId::from_u128(1),
+        "overrides": {
+            "access:approve": { "approvalId": request.id },
+            "access:deny": { "approvalId": request.id },
+            "gateway:continue": { "channelId": exchange },
+        },
+    });
+    input.as_object_mut().unwrap().extend(rest.as_object().unwrap().clone());
     input
 }
 
 async fn error_of(client: &Client, operation: &OperationInfo, input: &Value) -> Option<ErrorCode> {
+    let mut input = input.clone();
+    let overrides = input["overrides"][operation.name].as_object().cloned().unwrap_or_default();
+    input.as_object_mut().unwrap().extend(overrides);
     client
         .call_json(operation.name, input.to_string().into())
         .await
@@ -63,17 +123,29 @@ async fn error_of(client: &Client, operation: &OperationInfo, input: &Value) -> 
 }
 
 #[tokio::test]
-async fn every_operation_but_signing_in_refuses_a_caller_without_a_credential() {
+async fn every_operation_but_joining_refuses_a_caller_without_a_credential() {
     let world = World::new().await;
     let input = every_field(&world).await;
     let link = world.call(CreateSignInLink {}).await.code;
+    let invite = world.call(CreateDeviceInvite { team_id: world.team_id }).await.code;
+    let secret = world.pair("nameless", AccessLevel::ChatOnly).await.unwrap().1.client_secret;
     let open: Vec<_> =
         OPERATIONS.iter().filter(|operation| operation.caller == Caller::Anyone).collect();
-    assert_eq!(open.iter().map(|operation| operation.name).collect::<Vec<_>>(), ["auth:sign-in"]);
+    assert_eq!(
+        open.iter().map(|operation| operation.name).collect::<Vec<_>>(),
+        ["auth:sign-in", "device-invite:redeem"]
+    );
 
     let http = reqwest::Client::builder().no_proxy().build().unwrap();
     for operation in OPERATIONS.iter().filter(|operation| operation.caller != Caller::Anyone) {
-        for token in [None, Some(""), Some("0123456789abcdef0123456789abcdef"), Some(&link)] {
+        for token in [
+            None,
+            Some(""),
+            Some("0123456789abcdef0123456789abcdef"),
+            Some(&link),
+            Some(&invite),
+            Some(&secret),
+        ] {
             for body in [input.to_string(), "{".into()] {
                 let request =
                     http.post(format!("{}/api/v1/{}", world.url(), operation.name)).body(body);
@@ -93,21 +165,27 @@ async fn every_operation_but_signing_in_refuses_a_caller_without_a_credential() 
 }
 
 #[tokio::test]
-async fn people_and_devices_cannot_call_each_others_operations() {
+async fn people_devices_and_paired_agents_cannot_call_each_others_operations() {
     let world = World::new().await;
     let input = every_field(&world).await;
+    let (person, device) = (world.client(), &world.device);
+    let paired = &world.pair("trusted", AccessLevel::TrustedRead).await.unwrap().0;
     for operation in OPERATIONS {
         let wrong = match operation.caller {
-            Caller::Person => &world.device,
-            Caller::Device => world.client(),
-            Caller::Anyone | Caller::PersonOrDevice => continue,
+            Caller::Person => vec![device, paired],
+            Caller::Device => vec![person, paired],
+            Caller::PersonOrDevice => vec![paired],
+            Caller::Paired => vec![person, device],
+            Caller::Anyone => vec![],
         };
-        assert_eq!(
-            error_of(wrong, operation, &input).await,
-            Some(ErrorCode::Forbidden),
-            "{}",
-            operation.name
-        );
+        for caller in wrong {
+            assert_eq!(
+                error_of(caller, operation, &input).await,
+                Some(ErrorCode::Forbidden),
+                "{}",
+                operation.name
+            );
+        }
     }
 }
 
@@ -119,13 +197,20 @@ async fn device_of(hub: &TestHub, owner: &Client, team_id: TeamId) -> Client {
     .unwrap()
 }
 
-async fn assert_all_hidden(person: &Client, device: &Client, input: &Value, except: &[&str]) {
+async fn assert_all_hidden(
+    person: &Client,
+    device: &Client,
+    paired: Option<&Client>,
+    input: &Value,
+    except: &[&str],
+) {
     for operation in OPERATIONS.iter().filter(|operation| !except.contains(&operation.name)) {
         let callers = match operation.caller {
             Caller::Anyone => vec![],
             Caller::Person => vec![person],
             Caller::Device => vec![device],
             Caller::PersonOrDevice => vec![person, device],
+            Caller::Paired => Vec::from_iter(paired),
         };
         for caller in callers {
             assert_eq!(
@@ -145,7 +230,14 @@ async fn another_teams_records_are_not_found() {
     let outsider = world.hub().add_team("Rivals", "outsider").await.unwrap();
     let person = Client::new(world.url(), &outsider.token).unwrap();
     let device = device_of(&world, &person, outsider.team_id).await;
-    assert_all_hidden(&person, &device, &input, &ABOUT_THE_CALLER).await;
+    let secret = person
+        .call(CreatePairing { team_id: outsider.team_id, name: "theirs".into() })
+        .await
+        .unwrap();
+    let Pairing { client_id, agent_id, .. } = secret.pairing;
+    person.call(SetAccessLevel { agent_id, level: AccessLevel::TrustedRead }).await.unwrap();
+    let paired = Client::paired(world.url(), client_id, &secret.client_secret).unwrap();
+    assert_all_hidden(&person, &device, Some(&paired), &input, ABOUT_THE_CALLER).await;
 }
 
 #[tokio::test]
@@ -154,13 +246,24 @@ async fn a_private_channels_records_are_not_found_by_a_teammate() {
     let (input, team_id) = (every_field(&world).await, world.team_id);
     let teammate = world.member("teammate").await;
     let device = device_of(&world, &teammate, team_id).await;
-    assert_all_hidden(
-        &teammate,
-        &device,
-        &input,
-        &[&ABOUT_THE_CALLER[..], &ABOUT_THE_TEAM].concat(),
-    )
-    .await;
+    let visible = [ABOUT_THE_CALLER, ABOUT_THE_TEAM, NOT_FOR_MEMBERS].concat();
+    assert_all_hidden(&teammate, &device, None, &input, &visible).await;
+    for operation in OPERATIONS.iter().filter(|operation| NOT_FOR_MEMBERS.contains(&operation.name))
+    {
+        assert_eq!(
+            error_of(&teammate, operation, &input).await,
+            Some(ErrorCode::Forbidden),
+            "{}",
+            operation.name
+        );
+    }
+    for list in ["project:list", "access:list", "grant:list", "audit:list"] {
+        let input = json!({ "teamId": team_id }).to_string();
+        let items =
+            teammate.call_json(list, input.into()).await.unwrap().data.unwrap()["items"].take();
+        assert_eq!(items.as_array().unwrap().len(), usize::from(list == "project:list"), "{list}");
+        assert!(!items.to_string().contains("/work"), "{items}");
+    }
 
     let channels = teammate.all(|paging| ListChannels { team_id, paging }).await.unwrap();
     assert_eq!(channels.iter().map(|channel| &*channel.name).collect::<Vec<_>>(), ["all"]);

@@ -4,11 +4,21 @@
 
 mod agents;
 mod approvals;
+mod audit;
 mod authorization;
+mod direct;
 mod dispatches;
 mod events;
+mod gateway;
+mod grants;
+mod invites;
 mod messages;
+mod pairings;
+mod peers;
+mod reads;
+mod rest;
 mod sessions;
+mod sharing;
 mod sign_in;
 mod transport;
 mod world;

@@ -1,5 +1,7 @@
 //! Devices: registration, what they report, and the heartbeat by which they take work.
 
+mod invites;
+
 use agentbean_contracts::{limits::PROTOCOL_VERSION, *};
 use agentbean_domain::{
     dispatches::{Change, Turn, agent_status},
@@ -31,12 +33,21 @@ impl Handler for ListDevices {
 impl Handler for RegisterDevice {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<RegisteredDevice> {
         let me = cx.team(self.team_id)?;
-        let (id, name) = (new_id(), Name::parse(&self.name)?.as_str().to_owned());
-        let device =
-            Device { id, team_id: self.team_id, owner_id: me.id, name, online: false, facts: None };
-        save(cx, DeviceRow { device, heard_at: cx.now })?;
-        Ok(RegisteredDevice { id, token: cx.issue(CredentialKind::Device, me.id, Some(id), None)? })
+        register(cx, self.team_id, me.id, &self.name)
     }
+}
+
+fn register(
+    cx: &mut Context<'_, '_>,
+    team_id: TeamId,
+    owner_id: UserId,
+    name: &str,
+) -> Result<RegisteredDevice> {
+    let (id, name) = (new_id(), Name::parse(name)?.as_str().to_owned());
+    let device = Device { id, team_id, owner_id, name, online: false, facts: None };
+    save(cx, DeviceRow { device, heard_at: cx.now })?;
+    let token = cx.issue(CredentialKind::Device, owner_id, Some(id), None)?;
+    Ok(RegisteredDevice { id, team_id, token })
 }
 
 impl Handler for DeviceHello {
@@ -57,11 +68,11 @@ impl Handler for DeviceHello {
         }
         let mut bound = Vec::new();
         for agent in cx.tx.device_agents(id)? {
-            bound.push(BoundAgent {
+            bound.extend(agent.setup.clone().map(|setup| BoundAgent {
                 id: agent.id,
                 name: agent.name.clone(),
-                setup: agent.setup.clone(),
-            });
+                setup,
+            }));
             let check = self.checks.iter().find(|check| check.agent_id == agent.id);
             let (problem, real_folder) =
                 check.map_or((None, None), |check| (check.problem, check.real_folder.clone()));
@@ -115,7 +126,7 @@ impl Handler for SyncDevice {
                 continue;
             };
             if approval.status != ApprovalStatus::Open
-                && cx.claimed_run(approval.dispatch_id).is_ok()
+                && approval.dispatch_id.is_some_and(|run| cx.claimed_run(run).is_ok())
             {
                 orders
                     .answers
@@ -155,6 +166,10 @@ fn interrupt_turns(cx: &mut Context<'_, '_>, device: DeviceId, held: &[DispatchI
 
 fn note_presence(cx: &mut Context<'_, '_>, row: DeviceRow, online: bool) -> Result<()> {
     if row.device.online != online {
+        let Device { id, team_id, .. } = row.device;
+        if cx.tx.team_projects(team_id)?.iter().any(|project| project.device_id == id) {
+            cx.gateway_changed(team_id, GatewayPart::Projects)?;
+        }
         save(cx, DeviceRow { device: Device { online, ..row.device }, heard_at: cx.now })?;
     // A busy device calls many times a second, and most of those calls need no disk sync.
     } else if row.heard_at + cx.settings.device_silence / 20 <= cx.now {

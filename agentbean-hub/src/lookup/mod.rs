@@ -2,16 +2,19 @@
 //!
 //! Each look-up also takes the record's team lock, so that a write decides on what stays true.
 
+mod gateway;
+
 use agentbean_contracts::{
     AgentId, ApprovalId, ChainId, Channel, ChannelId, DeviceId, DispatchId, ErrorCode, Message,
     MessageId, TeamId, UserId,
 };
 use agentbean_domain::access::Person;
-use agentbean_store::{AgentRow, ApprovalRow, ChainRow, DeviceRow, DispatchRow, Tx};
+use agentbean_store::{AgentRow, ApprovalRow, ChainRow, DeviceRow, DispatchRow, Tx, User};
 
+pub(crate) use self::gateway::PairedAgent;
 use crate::{
     context::Context,
-    error::{Error, Result},
+    error::{Error, Present, Result},
 };
 
 /// A channel that the caller can see, and the caller's standing in its team.
@@ -23,7 +26,10 @@ pub(crate) struct Place {
 impl Context<'_, '_> {
     /// The calling person.
     pub(crate) fn user_id(&self) -> Result<UserId> {
-        let person = self.credential.as_ref().filter(|credential| credential.device_id.is_none());
+        let person = self
+            .credential
+            .as_ref()
+            .filter(|credential| credential.device_id.is_none() && credential.agent_id.is_none());
         person.map(|credential| credential.user_id).ok_or_else(|| wrong_caller("a person's"))
     }
 
@@ -80,11 +86,16 @@ impl Context<'_, '_> {
         Ok((agent, me))
     }
 
-    /// An agent of this channel's team.
-    pub(crate) fn agent_near(&mut self, channel: &Channel, id: AgentId) -> Result<AgentRow> {
-        let agent =
-            self.tx.agent(id)?.filter(|agent| !agent.removed && agent.team_id == channel.team_id);
+    /// An agent of a team that the caller is known to be in.
+    pub(crate) fn team_agent(&mut self, team: TeamId, id: AgentId) -> Result<AgentRow> {
+        let agent = self.tx.agent(id)?.filter(|agent| !agent.removed && agent.team_id == team);
         agent.ok_or_else(|| Error::not_found("agent"))
+    }
+
+    /// A person of a team that the caller is known to be in.
+    pub(crate) fn teammate(&mut self, team: TeamId, id: UserId) -> Result<User> {
+        self.tx.role(team, id)?.ok_or_else(|| Error::not_found("person"))?;
+        self.tx.user(id).present()
     }
 
     /// A device that the calling person owns.
