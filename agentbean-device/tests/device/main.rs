@@ -4,12 +4,15 @@
 
 mod approvals;
 mod chains;
+mod gateway_settings;
 mod misbehaviour;
 mod outages;
+mod projects;
+mod scout;
 mod sessions;
 mod turns;
 
-use std::time::Duration;
+use std::{fs, path::Path, time::Duration};
 
 use agentbean_client::{Events, Update};
 use agentbean_contracts::*;
@@ -100,6 +103,24 @@ impl Rig {
             .into_iter()
             .filter(|received| received.method == "session/prompt");
         prompts.map(|prompt| prompt.blocks().into_iter().map(str::to_owned).collect()).collect()
+    }
+}
+
+/// Writes files, and the folders above them.
+fn write_files(folder: &Path, files: &[(&str, &str)]) {
+    for (path, text) in files {
+        fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+        fs::write(folder.join(path), text).unwrap();
+    }
+}
+
+/// Makes a repository of what the folder holds, on the branch `trunk`.
+fn commit_all(folder: &Path) {
+    let commit = ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "all"];
+    for arguments in [&["init", "-qb", "trunk"][..], &["add", "."], &commit] {
+        let mut git = std::process::Command::new("git");
+        git.args(arguments).current_dir(folder).env("GIT_CONFIG_NOSYSTEM", "1");
+        assert!(git.env("GIT_CONFIG_GLOBAL", folder.join("none")).status().unwrap().success());
     }
 }
 

@@ -97,9 +97,10 @@ async fn agents_are_added_listed_and_removed() {
         ])
         .await;
     assert!(added.contains("in elsewhere, mode fullAccess (risk: extreme)"), "{added}");
-    assert_eq!(format!("Added {}", machine.succeed(&["agent", "list"]).await), added);
+    let listed = machine.succeed(&["agent", "list"]).await;
+    assert!(listed.ends_with(added.strip_prefix("Added ").unwrap()), "{listed}");
     machine.succeed(&["agent", "remove", "WILD"]).await;
-    assert_eq!(hub.agents().await, []);
+    assert_eq!(hub.coding_agents().await, []);
 }
 
 #[tokio::test]
@@ -116,6 +117,8 @@ async fn each_mistake_is_answered_with_its_fix() {
         (&["agent", "add", "a", "--runtime", "pi"], "bypassPermissions"),
         (&["agent", "add", "a", "--runtime", "claude", "--mode", "yolo"], "acceptEdits"),
         (&["agent", "add", "a", "--", "no-such-program"], "no-such-program"),
+        (&["agent", "add", "a", "--runtime", "scout", "--model", "m"], "--model"),
+        (&["up", "--public-url", "https://hub.example/path"], "no path"),
         (&["agent", "add", "a"], "--runtime"),
         (&["ask", "nobody", "hi"], "agentbean agent add"),
         (&["call", "no/such?op"], "openapi.json"),
@@ -124,7 +127,7 @@ async fn each_mistake_is_answered_with_its_fix() {
         let complaint = machine.fail(command).await;
         assert!(complaint.contains(fix), "{command:?}: {complaint}");
     }
-    assert_eq!((hub.agents().await, hub.history().await), (vec![], vec![]));
+    assert_eq!((hub.coding_agents().await, hub.history().await), (vec![], vec![]));
 }
 
 #[tokio::test]

@@ -30,10 +30,12 @@ async fn installed_runtimes_that_ask_first_become_agents_once_and_never_on_the_h
     }
 
     let hub = machine.up().await;
-    let agents = hub.agents().await;
+    let agents = hub.coding_agents().await;
     let shown: Vec<_> = agents
         .iter()
-        .map(|agent| (&*agent.name, &*agent.folder_name, agent.mode, agent.status))
+        .map(|agent| {
+            (&*agent.name, agent.folder_name.as_deref().unwrap(), agent.mode.unwrap(), agent.status)
+        })
         .collect();
     assert_eq!(
         shown,
@@ -60,8 +62,8 @@ async fn installed_runtimes_that_ask_first_become_agents_once_and_never_on_the_h
         .await;
     machine.succeed(&["agent", "remove", "gemini"]).await;
     hub.kill().await;
-    let [claude] = machine.up().await.agents().await.try_into().unwrap();
-    assert_eq!((claude.id, claude.mode), (agents[0].id, PermissionMode::Plan));
+    let [claude] = machine.up().await.coding_agents().await.try_into().unwrap();
+    assert_eq!((claude.id, claude.mode), (agents[0].id, Some(PermissionMode::Plan)));
 }
 
 #[tokio::test]
@@ -142,7 +144,7 @@ async fn a_runtime_added_between_starts_is_offered_and_another_project_is_told_t
     )
     .unwrap();
     let hub = machine.up().await;
-    assert_eq!(hub.agents().await[0].name, "mine");
+    assert_eq!(hub.coding_agents().await[0].name, "mine");
     hub.kill().await;
 
     let mut up = machine.command(AGENTBEAN, &["up", "--port", "0"]);

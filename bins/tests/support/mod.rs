@@ -23,6 +23,7 @@ use tokio::{
 };
 
 pub const AGENTBEAN: &str = env!("CARGO_BIN_EXE_agentbean");
+pub const DAEMON: &str = env!("CARGO_BIN_EXE_agentbean-daemon");
 pub const SERVER: &str = env!("CARGO_BIN_EXE_agentbean-server");
 
 pub struct Machine {
@@ -64,8 +65,17 @@ impl Machine {
         path
     }
 
+    /// Writes a file under the machine's root.
+    pub fn write(&self, path: &str, text: &str) {
+        let (folder, name) = path.rsplit_once('/').unwrap();
+        fs::write(self.folder(folder).join(name), text).unwrap();
+    }
+
     pub fn home(&self) -> Home {
-        Home::at(self.folder("home").join(".agentbean"))
+        let chosen = self.environment.iter().rfind(|(name, _)| name == "AGENTBEAN_HOME");
+        Home::at(
+            chosen.map_or_else(|| self.folder("home").join(".agentbean"), |(_, path)| path.into()),
+        )
     }
 
     pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
@@ -114,6 +124,10 @@ impl Machine {
 
     pub async fn up(&self) -> Running {
         self.start(self.command(AGENTBEAN, &["up", "--port", "0"])).await
+    }
+
+    pub async fn gateway(&self) -> Running {
+        self.start(self.command(AGENTBEAN, &["gateway", "--port", "0"])).await
     }
 
     pub async fn server(&self, port: u16) -> Running {
@@ -171,6 +185,32 @@ impl Running {
             .unwrap()
     }
 
+    /// The agents but for the scout that `up` adds.
+    pub async fn coding_agents(&self) -> Vec<Agent> {
+        self.agents().await.into_iter().filter(|agent| agent.name != "scout").collect()
+    }
+
+    pub async fn projects(&self) -> Vec<Project> {
+        self.client.all(|paging| ListProjects { team_id: self.team_id, paging }).await.unwrap()
+    }
+
+    /// Pairs an agent at this level, and returns a client that acts as it.
+    pub async fn paired(&self, name: &str, level: AccessLevel) -> Client {
+        let pairing = CreatePairing { team_id: self.team_id, name: name.into() };
+        let PairingSecret { pairing, client_secret } = self.client.call(pairing).await.unwrap();
+        self.client.call(SetAccessLevel { agent_id: pairing.agent_id, level }).await.unwrap();
+        Client::paired(self.client.url(), pairing.client_id, &client_secret).unwrap()
+    }
+
+    /// What it prints after its sign-in link, up to the note on how to stop it.
+    pub async fn greeting(&mut self) -> String {
+        let mut greeting = String::new();
+        while !greeting.contains("Ctrl-C") {
+            greeting += &(self.output.next_line().await.unwrap().unwrap() + "\n");
+        }
+        greeting
+    }
+
     pub async fn history(&self) -> Vec<Message> {
         self.client
             .all(|paging| ChannelHistory {
@@ -187,4 +227,13 @@ pub async fn next_approval(events: &mut Events) -> Approval {
     let approval =
         |event| if let Event::ApprovalUpdated { approval } = event { Some(approval) } else { None };
     hub::next_event(events, approval).await.unwrap()
+}
+
+/// A file of the one shared project as a paired agent gets it: its text, or the refusal's reason.
+pub async fn read_as(agent: &Client, path: &str) -> String {
+    match agent.call(ReadFile { place: ProjectPlace::at(path), ..ReadFile::default() }).await {
+        Ok(file) => file.content,
+        Err(agentbean_client::Error::Refused(ApiError { reason: Some(reason), .. })) => reason,
+        Err(error) => error.to_string(),
+    }
 }

@@ -7,9 +7,11 @@ use std::{
 
 use agentbean_client::{Client, Home};
 use agentbean_contracts::*;
-use agentbean_device::{Catalogue, Profile, full_path};
+use agentbean_device::{
+    Catalogue, SCOUT, check_setup, full_path, joined_profiles, local_device, runtime_id,
+};
 use agentbean_domain::names::Name;
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::terminal::inert;
 
@@ -40,7 +42,7 @@ pub(crate) struct Add {
     /// One of the models that the agent lists
     #[arg(long)]
     model: Option<String>,
-    /// A runtime from the catalogue, such as claude, codex or gemini
+    /// A runtime from the catalogue, such as claude, codex or gemini, or the built-in scout
     #[arg(long, value_name = "ID", group = "launch")]
     runtime: Option<String>,
     /// Any program that speaks ACP, with its arguments
@@ -49,11 +51,11 @@ pub(crate) struct Add {
 }
 
 pub(crate) async fn run(home: &Home, command: Command) -> Result<()> {
-    let client = home.client()?;
+    let client = hub_here(home)?;
     let team_id = client.call(WhoAmI {}).await?.team_id;
     let lines = match command {
         Command::Add(options) => {
-            vec![format!("Added {}", describe(&add(home, &client, options).await?))]
+            vec![format!("Added {}", describe(&add(home, &client, team_id, options).await?))]
         }
         Command::List => list(&client, team_id).await?.iter().map(describe).collect(),
         Command::Remove { name } => {
@@ -65,7 +67,17 @@ pub(crate) async fn run(home: &Home, command: Command) -> Result<()> {
     Ok(lines.iter().try_for_each(|line| writeln!(io::stdout(), "{}", inert(line)))?)
 }
 
-async fn add(home: &Home, client: &Client, options: Add) -> Result<Agent> {
+/// A machine that only joined a hub has its own credential, and no person's.
+fn hub_here(home: &Home) -> Result<Client> {
+    home.client().map_err(|error| match joined_profiles(home) {
+        Ok(joined) if !joined.is_empty() => anyhow!(
+            "this machine has joined a hub elsewhere, and runs none; manage its agents in that hub's web UI, or start a hub here with `agentbean up`"
+        ),
+        _ => error.into(),
+    })
+}
+
+async fn add(home: &Home, client: &Client, team_id: TeamId, options: Add) -> Result<Agent> {
     let Add { name, dir, mode, model, runtime, mut command } = options;
     let folder = full_path(&dir).map_err(|cause| {
         anyhow!(
@@ -81,16 +93,22 @@ async fn add(home: &Home, client: &Client, options: Add) -> Result<Agent> {
     }
     let catalogue = Catalogue::load(&home.runtimes_file())?;
     let launch = match runtime {
-        Some(id) => Launch::Runtime { id: catalogue.runtime_id(&id)?.to_owned() },
+        Some(id) => Launch::Runtime { id: runtime_id(&catalogue, &id)?.to_owned() },
         None => Launch::Command { command },
     };
+    ensure!(
+        model.is_none() || launch != Launch::Runtime { id: SCOUT.to_owned() },
+        "the scout is not a language model; leave out --model"
+    );
     let setup = AgentSetup { launch, folder, mode, model };
-    catalogue.check(&setup)?;
-    let profile = Profile::load(&home.local_device_folder())?
-        .context("this hub runs no device; start it with `agentbean up`")?;
-    Ok(client
-        .call(CreateAgent { device_id: profile.device_id, name, setup, offered: false })
-        .await?)
+    let device = local_device(home, client, team_id).await?;
+    let device = device.context("this hub runs no device; start it with `agentbean up`")?;
+    ensure!(
+        device.facts.is_none_or(|facts| !facts.runtimes.is_empty()),
+        "`agentbean gateway` runs no agents; stop it, and start `agentbean up`"
+    );
+    check_setup(&catalogue, &setup)?;
+    Ok(client.call(CreateAgent { device_id: device.id, name, setup, offered: false }).await?)
 }
 
 async fn list(client: &Client, team_id: TeamId) -> Result<Vec<Agent>> {
@@ -121,7 +139,13 @@ pub(crate) fn pick<T>(
 }
 
 fn describe(agent: &Agent) -> String {
-    let Agent { name, folder_name, mode, status, .. } = agent;
+    let Agent { name, status, .. } = agent;
+    let (Some(folder_name), Some(mode)) = (&agent.folder_name, agent.mode) else {
+        return format!(
+            "@{name}: paired, level {}, {status}",
+            agent.level.unwrap_or(AccessLevel::ChatOnly)
+        );
+    };
     let runtime = agent.runtime.as_deref().unwrap_or("a command");
     let risk = if mode.risk() == Risk::Normal {
         String::new()

@@ -9,7 +9,7 @@ use std::{
 use agentbean_bins::stop_requested;
 use agentbean_client::{Answer, AnswerEvent, Client};
 use agentbean_contracts::*;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use crate::{
     agent,
@@ -35,6 +35,12 @@ pub(crate) async fn run(client: &Client, options: Options) -> Result<ExitCode> {
     let text = crate::argument_or_input(options.text.join(" "))?;
     let team_id = client.call(WhoAmI {}).await?.team_id;
     let agent = agent::find(client, team_id, &options.name).await?;
+    ensure!(
+        agent.device_id.is_some(),
+        "@{} is a paired agent: it runs in a terminal of its own, and answers when it next reads its \
+         messages; write to it in the web UI (`agentbean open`)",
+        agent.name
+    );
     let channels = client.all(|paging| ListChannels { team_id, paging }).await?;
     let channel = agent::pick("channel", &options.channel, channels, |channel| &channel.name)?;
 

@@ -2,18 +2,9 @@
 
 use std::io::{self, IsTerminal};
 
+pub(crate) use agentbean_bins::inert;
 use agentbean_contracts::{Approval, ApprovalOption, OptionKind, WaitReason};
 use tokio::sync::mpsc;
-
-/// Text that cannot move the cursor, restyle the screen or reverse its direction, and so cannot
-/// disguise what is being approved.
-pub(crate) fn inert(text: &str) -> String {
-    let acts = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.replace("\r\n", "\n").replace(acts, "\u{fffd}")
-}
 
 /// The lines that are typed, if standard input is a terminal.
 pub(crate) fn typed_lines() -> mpsc::Receiver<String> {
