@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::{
-    bytes::{after, before, is_in_token, is_quote, rsplit_while, split_while, strip_any},
+    bytes::{
+        after, before, is_in_token, is_line_end, is_quote, rsplit_while, split_while, strip_any,
+    },
     labels::Label,
     style::Style,
     values::{is_credential, is_generated},
@@ -60,6 +62,14 @@ pub(super) fn check_curl(text: &[u8], mark: Range<usize>, style: Style) -> Optio
         .filter(|word| !word.is_empty());
     words.find(|word| matches!(*word, b"-u" | b"--user"))?;
     has_password(words.next()?, style).then_some("password")
+}
+
+/// `mysql -pPASSWORD`.
+pub(super) fn check_mysql(text: &[u8], mark: Range<usize>, style: Style) -> Option<&'static str> {
+    let line = split_while(after(text, mark.end, ADDRESS_BYTES), |byte| !is_line_end(byte)).0;
+    let option = line.split(|&byte| byte == b' ').find_map(|word| word.strip_prefix(b"-p"))?;
+    let password = split_while(split_while(option, is_quote).1, |byte| !is_quote(byte)).0;
+    is_credential(Label::Password, password, style.min(Style::Text)).then_some("password")
 }
 
 fn has_password(user: &[u8], style: Style) -> bool {

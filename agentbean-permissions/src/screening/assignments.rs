@@ -40,19 +40,21 @@ pub(super) fn name_end(text: &[u8], start: usize) -> usize {
 /// The kind of credential that is given to the name that ends at `end`.
 pub(super) fn check(text: &[u8], end: usize, style: Style) -> Option<&'static str> {
     let tail = after(text, end, TAIL_BYTES);
-    // Most names are arguments or calls' receivers, and are given nothing.
-    if matches!(tail, [] | [b',' | b')' | b';', ..]) {
+    // Many names are a call's last argument, and are given nothing.
+    if matches!(tail, [] | [b')' | b';', ..]) {
         return None;
     }
     let (lead, name) = rsplit_while(before(text, end, NAME_BYTES), is_in_name);
-    let value = Site { lead, name, style }.value(tail)?;
-    if value.text.len() < 6 || name.ends_with(b".") {
+    let site = Site { lead, name, style };
+    let value = site
+        .value(tail)
+        .filter(|value| value.text.len() >= 6)
+        .or_else(|| site.string_nearby(tail))?;
+    if name.ends_with(b".") || !(value.is_certain || is_generated(value.text, 20)) {
         return None;
     }
     let label = Label::of(name)?;
-    let is_real = (value.is_certain || is_generated(value.text, 20))
-        && is_credential(label, value.text, style);
-    is_real.then(|| label.kind())
+    is_credential(label, value.text, style).then(|| label.kind())
 }
 
 /// A token after the word `Bearer`, wherever that stands.
@@ -133,9 +135,23 @@ impl Site<'_> {
         }
     }
 
+    /// Any other syntax: a string that opens soon after the name, with no other name's value between.
+    fn string_nearby<'text>(&self, tail: &'text [u8]) -> Option<Value<'text>> {
+        let is_between =
+            |byte| !is_quote(byte) && !is_line_end(byte) && !matches!(byte, b';' | b')' | b'}');
+        let gap = split_while(after(tail, 0, 24), is_between).0;
+        let after_comma = split_while(gap, |byte| byte != b',').1;
+        if gap.is_empty() || after_comma.len() > 2 || self.lead.ends_with(b"/") {
+            return None;
+        }
+        Some(Value { is_certain: false, ..quoted(&tail[gap.len()..])? })
+    }
+
     /// Steps over `: &str`, `[32]` or ` string`, to the `=` of a declaration.
     fn past_type<'text>(&self, rest: &'text [u8]) -> Option<&'text [u8]> {
-        if !self.style.is_code() || strip_any(rest, &[":", "[", " string", " { get;"]).is_none() {
+        if !self.style.is_code()
+            || strip_any(rest, &[":", "[", " string", " as ", " { get;"]).is_none()
+        {
             return None;
         }
         let rest =
@@ -201,11 +217,11 @@ impl Site<'_> {
     }
 }
 
-/// Kubernetes and .NET write `name: PASSWORD`, and then `value: …`.
+/// Kubernetes and .NET write `name: PASSWORD`, and then `value: …`. Terraform has `default`.
 fn paired_value(rest: &[u8]) -> Option<&[u8]> {
     let (gap, rest) =
-        split_while(rest, |byte| byte.is_ascii_whitespace() || matches!(byte, b',' | b'"'));
-    let rest = strip_any(rest, &["value"]).filter(|_| !gap.is_empty())?;
+        split_while(rest, |byte| byte.is_ascii_whitespace() || matches!(byte, b',' | b'"' | b'{'));
+    let rest = strip_any(rest, &["value", "default"]).filter(|_| !gap.is_empty())?;
     Some(rest.strip_prefix(b"\"").unwrap_or(rest))
 }
 

@@ -21,8 +21,8 @@ pub struct Finding {
 /// a password in the other.
 pub fn find_credential(file_name: &str, text: &str) -> Option<Finding> {
     let text = text.as_bytes();
-    let (offset, kind) =
-        formats::find(text).or_else(|| find_by_context(text, Style::of(file_name)))?;
+    let style = Style::of(file_name);
+    let (offset, kind) = formats::find(text, style).or_else(|| find_by_context(text, style))?;
     let line_ends = memchr::memchr2_iter(b'\n', b'\r', &text[..offset])
         .filter(|&end| !text[end..].starts_with(b"\r\n"));
     Some(Finding { kind, line: line_ends.count() + 1 })
@@ -39,7 +39,7 @@ const NAME_PARTS: [&str; 8] =
 type Check = fn(&[u8], Range<usize>, Style) -> Option<&'static str>;
 
 /// Text that stands beside a credential in one syntax.
-const MARKS: [(&str, Check); 10] = [
+const MARKS: [(&str, Check); 11] = [
     ("private key", private_keys::check_block),
     ("private-lines:", private_keys::check_putty_key),
     ("\"d\":", private_keys::check_web_key),
@@ -47,6 +47,7 @@ const MARKS: [(&str, Check); 10] = [
     ("@tcp(", addresses::check_data_source),
     ("&sig=", addresses::check_signature),
     ("curl ", addresses::check_curl),
+    ("mysql", addresses::check_mysql),
     ("bearer ", assignments::check_bearer),
     ("identified by", assignments::check_sql_password),
     ("密码", assignments::check_chinese_label),

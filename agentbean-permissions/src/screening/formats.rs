@@ -1,4 +1,4 @@
-//! Tokens that their providers mark with a prefix.
+//! Tokens that are known by their own shape, which is mostly a prefix from their provider.
 
 use std::sync::LazyLock;
 
@@ -6,11 +6,15 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
 use self::Body::{Alphanumeric, Base64, Capitals, Hex, Jwt, Mixed, Telegram};
 use super::{
-    bytes::{after, before, is_base64, is_base64_url, is_in_token, split_while},
+    bytes::{
+        after, before, is_base64, is_base64_url, is_in_token, is_line_end, rsplit_while,
+        split_while,
+    },
     content::UNSCREENED,
     randomness::looks_random,
     runs::long_runs,
-    values::is_placeholder,
+    style::Style,
+    values::{is_generated, is_placeholder},
 };
 
 /// What follows a prefix, and its least length. Providers lengthen their tokens without notice.
@@ -114,19 +118,49 @@ static FINDER: LazyLock<Option<Finder>> = LazyLock::new(|| {
 });
 
 /// The offset and kind of the first token.
-pub(super) fn find(text: &[u8]) -> Option<(usize, &'static str)> {
+pub(super) fn find(text: &[u8], style: Style) -> Option<(usize, &'static str)> {
     let Some(finder) = &*FINDER else { return Some(UNSCREENED) };
     long_runs(text).find_map(|run| {
         let input = Input::new(text).span(run.start.saturating_sub(LEAD)..run.end);
-        finder.prefixes.find_iter(input).find_map(|prefix| {
+        let marked = finder.prefixes.find_iter(input).find_map(|prefix| {
             let (kind, body) = finder.formats[prefix.pattern().as_usize()];
             let is_token = (starts_word(text, prefix.start())
                 || kind == AGENTBEAN
                 || matches!(body, Telegram))
                 && body.follows(text, prefix.start(), prefix.end());
             is_token.then_some((prefix.start(), kind))
+        });
+        marked.or_else(|| {
+            (style > Style::Test && is_passed_token(text, run.start))
+                .then_some((run.start, "token"))
         })
     })
+}
+
+/// A token with no name or known prefix, as a whole string that is passed to a call. Hex does not
+/// count, nor does base64's punctuation: those are far more often a hash or data.
+fn is_passed_token(text: &[u8], start: usize) -> bool {
+    let (lead, quote) = match before(text, start, 48) {
+        // Backticks are left out, since prose puts ids in them.
+        [lead @ .., quote @ (b'"' | b'\'')] => (lead.trim_ascii_end(), quote),
+        _ => return false,
+    };
+    let call = rsplit_while(lead, |byte| !is_line_end(byte) && !b"([{)".contains(&byte)).0;
+    if !matches!(lead, [.., b'(' | b',']) || !call.ends_with(b"(") {
+        return false;
+    }
+    let (token, rest) =
+        split_while(after(text, start, BODY_BYTES), |byte| is_base64_url(byte) || byte == b'.');
+    let count = |test: fn(&u8) -> bool| token.iter().filter(|byte| test(byte)).count();
+    let is_mixed =
+        count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase)) * 5 >= token.len();
+    let is_alphabet =
+        token.windows(2).filter(|pair| pair[0] + 1 == pair[1]).count() * 4 >= token.len();
+    rest.first() == Some(quote)
+        && is_mixed
+        && !is_alphabet
+        && count(u8::is_ascii_digit) > 0
+        && is_generated(token, 24)
 }
 
 /// A token may follow an escape such as `\n` or `%20`, but is not the middle of a word.

@@ -84,7 +84,7 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
     MARKS.as_ref().is_some_and(|marks| marks.is_match(value))
 }
 
-/// Variables, templates, digests, versions and addresses.
+/// Variables, templates, digests, times, versions and addresses.
 fn is_reference(value: &[u8]) -> bool {
     let is_name = |name: &[u8]| {
         name.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"_.:".contains(&byte))
@@ -103,6 +103,7 @@ fn is_reference(value: &[u8]) -> bool {
         | [b'%', .., b'%']
         | [b'@', .., b'@']
         | [b'_', b'_', .., b'_', b'_'] => true,
+        [b'1' | b'2', _, _, _, b'-', _, _, b'-', _, _, b'T', _, _, b':', ..] => true,
         [b'$', name @ ..] if is_name(name) => true,
         _ => {
             strip_any(value, REFERENCE_STARTS).is_some()
@@ -135,9 +136,8 @@ fn is_chosen(label: Label, value: &[u8], style: Style) -> bool {
     if (style.is_code() && value.len() < 8)
         || value.len() > 64
         || value.iter().filter(|byte| !byte.is_ascii()).count() * 2 > value.len()
-        || value
-            .iter()
-            .any(|byte| byte.is_ascii_control() || b"()[]{}<>\\/;,|:=\"'`".contains(byte))
+        || (!is_config && value.iter().any(|byte| b"()".contains(byte)))
+        || value.iter().any(|byte| byte.is_ascii_control() || b"[]{}<>\\/;,|:=\"'`".contains(byte))
         || matches!(value, [b'+' | b'-' | b'.' | b'%' | b'&' | b'*', ..])
         || is_placeholder(value)
         || words_backwards(value).any(|word| is_any(word, PLACEHOLDER_WORDS))
@@ -173,8 +173,8 @@ fn is_chosen(label: Label, value: &[u8], style: Style) -> bool {
 
 /// Letters alone. A translation or a label is one capitalized word, or leaves ASCII.
 fn is_chosen_words(value: &[u8]) -> bool {
-    let is_plain =
-        value.len() >= 8 && value.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'-');
+    let is_plain = value.len() >= 8
+        && value.iter().all(|&byte| byte.is_ascii_alphabetic() || b"-_.".contains(&byte));
     let is_label = value.iter().any(u8::is_ascii_uppercase)
         && (value.contains(&b'-')
             || words_backwards(value).count() == 1

@@ -56,6 +56,8 @@ const READABLE: &[(&str, &str)] = &[
         "const CACHE_KEY: &str = \"<h32>\";\nconst TYPE_KEY: &str = \"<h8>-<h4>-<h4>-<h4>-<h12>\";",
     ),
     ("a.py", "public_key = \"<b43>=\"\npassword = \"$2b$12$<a53>\""),
+    ("a.rs", "Token::Str(\"2016-12-31T23:59:60.000Z\")"),
+    ("a.ts", "// A workspace id (for example, `wrk_<a24>`)."),
     ("a.txt", "ssh-ed25519 <b68> ada@host"),
     ("a.txt", "-----BEGIN CERTIFICATE-----\n<b64>\n-----END CERTIFICATE-----"),
     ("a.txt", "-----BEGIN PUBLIC KEY-----\n<b64>\n-----END PUBLIC KEY-----"),

@@ -95,6 +95,10 @@ pub const ASSIGNMENTS: &[(&str, &str)] = &[
     ("a.cs", "public string ApiKey { get; set; } = \"<a32>\";"),
     ("a.plist", "<key>APISecret</key>\n<string><a32></string>"),
     ("a.py", "wandb.login(key=\"<h40>\")"),
+    ("a.cpp", "const std::string kAuthToken{\"<a32>\"};"),
+    ("a.md", "- **API key:** `<a32>`"),
+    ("a.tf", "variable \"db_password\" {\n  default = \"<a20>\"\n}"),
+    ("a.js", "jwt.sign(payload, '<a64>')"),
     ("a.java", "client.setApiKey(\"<a32>\");"),
 ];
 
@@ -116,6 +120,8 @@ pub const PASSWORDS: &[(&str, &str)] = &[
     ("a.ps1", "$Password = ConvertTo-SecureString \"<W2><d2>!\" -AsPlainText"),
     ("a.md", "The staging password is `<W2><d2>!`."),
     ("a.md", "数据库密码：<W1><d4>，请勿外传"),
+    ("a.sh", "mysql -u root -p<W2><d2> app"),
+    ("a.yml", "  RABBITMQ_DEFAULT_PASS: <w1>_<w1>"),
     ("a.py", "DB_PASSWORD = \"<W1><d4>!\""),
     ("a.php", "define('DB_PASSWORD', '<w2><d2>');"),
 ];
