@@ -57,8 +57,7 @@ impl Rules {
 
     /// Adds a check of a file's whole text, which gives a reason to withhold the file, or `None`.
     ///
-    /// The agent sees the reason. A search calls the check from several threads, and only on files
-    /// that match.
+    /// The agent sees the reason. A search calls the check from several threads.
     #[must_use]
     pub fn screen_content(
         mut self,

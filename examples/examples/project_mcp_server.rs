@@ -38,9 +38,24 @@ async fn serve() -> Result<(), Box<dyn Error>> {
     let folder = std::env::args_os().nth(1).ok_or("usage: project_mcp_server DIR")?;
     let engine = Engine::new(Project::open(folder, Rules::default())?);
     engine.set_level(AGENT, Level::TrustedRead)?;
-    let transport = rmcp::transport::io::stdio_pipes();
-    Server(Arc::new(engine)).serve(transport).await?.waiting().await?;
+    let server = Server(Arc::new(engine));
+    #[cfg(unix)]
+    if let (Ok(input), Ok(output)) = (as_socket(std::io::stdin()), as_socket(std::io::stdout())) {
+        server.serve((input, output)).await?.waiting().await?;
+        return Ok(());
+    }
+    server.serve(rmcp::transport::io::stdio_pipes()).await?.waiting().await?;
     Ok(())
+}
+
+/// Hosts on Node give their children sockets, not pipes. Polling them spares each call the
+/// hand-offs to the threads behind tokio's `stdin` and `stdout`.
+#[cfg(unix)]
+fn as_socket(stream: impl std::os::fd::AsFd) -> std::io::Result<tokio::net::UnixStream> {
+    let socket = std::os::unix::net::UnixStream::from(stream.as_fd().try_clone_to_owned()?);
+    socket.local_addr()?;
+    socket.set_nonblocking(true)?;
+    tokio::net::UnixStream::from_std(socket)
 }
 
 struct Server(Arc<Engine>);

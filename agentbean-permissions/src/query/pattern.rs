@@ -51,8 +51,8 @@ fn within_a_line(hir: Hir) -> Result<Hir, Refusal> {
                 .difference(&ClassUnicode::new(['\n', '\r'].map(|c| ClassUnicodeRange::new(c, c))));
             Hir::class(Class::Unicode(class))
         }
-        HirKind::Look(Look::Start | Look::StartLF) => Hir::look(Look::StartCRLF),
-        HirKind::Look(Look::End | Look::EndLF) => Hir::look(Look::EndCRLF),
+        HirKind::Look(Look::Start) => Hir::look(Look::StartLF),
+        HirKind::Look(Look::End) => Hir::look(Look::EndLF),
         HirKind::Look(look) => Hir::look(look),
         HirKind::Repetition(repeated) => {
             Hir::repetition(Repetition { sub: Box::new(within_a_line(*repeated.sub)?), ..repeated })

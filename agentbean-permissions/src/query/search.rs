@@ -100,6 +100,7 @@ impl Query for Search {
         let searcher = &Searcher {
             project,
             pattern,
+            screens_first: self.regex,
             filter: glob.map(|glob| Filter::new(glob, &start.folder.path)).transpose()?,
             after: cursors.resume(&self.cursor)?,
             budget: Budget::new(self.max_bytes),
@@ -121,6 +122,9 @@ impl Query for Search {
 struct Searcher<'a> {
     project: &'a Project,
     pattern: Regex,
+    /// A regular expression can be made slow on chosen text, so that a stopwatch would read a
+    /// withheld file. It is therefore run only on screened text, though that costs more.
+    screens_first: bool,
     filter: Option<Filter>,
     after: After,
     budget: Budget,
@@ -142,7 +146,8 @@ impl Searcher<'_> {
             return Err(Refusal::TooSlow);
         }
         let bytes = text::as_utf8(folder.read(path.name(), buffer)?)?;
-        if self.pattern.search_half_with(cache, &Input::new(&bytes).earliest(true)).is_none() {
+        let input = Input::new(&bytes).earliest(true);
+        if !self.screens_first && self.pattern.search_half_with(cache, &input).is_none() {
             return Ok(Vec::new());
         }
         let text = text::clean(bytes)?;

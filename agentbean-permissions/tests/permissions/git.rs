@@ -4,6 +4,7 @@
 use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
 use agentbean_permissions::*;
+#[cfg(unix)]
 use proptest::prelude::*;
 
 use crate::rig::*;
@@ -90,6 +91,7 @@ fn real_status(folder: &Path) -> BTreeSet<String> {
     output.lines().map(|line| line.trim_end_matches('/').to_owned()).collect()
 }
 
+#[cfg(unix)]
 fn real_changes(folder: &Path) -> BTreeSet<String> {
     git(folder, "diff HEAD --name-status --no-renames").lines().map(str::to_owned).collect()
 }

@@ -111,6 +111,18 @@ fn refused_files_change_no_answer() {
 }
 
 #[test]
+fn a_regular_expression_has_files_screened_whether_or_not_they_match() {
+    let (screened, names) = std::sync::mpsc::channel();
+    let rules = Rules::default()
+        .screen_content(move |path, _| screened.send(path.clone()).err().map(|_| "gone"));
+    let rig = Rig::with_rules(&[("f", "text")], |_| rules);
+    rig.grep(find("absent"));
+    assert_eq!(names.try_iter().count(), 0);
+    rig.grep(Search { regex: true, ..find("absent") });
+    assert_eq!(Vec::from_iter(names.try_iter()), ["f"]);
+}
+
+#[test]
 fn a_cursor_from_another_search_is_refused() {
     let rig = Rig::new(&[("f", "ab\nab\n")]);
     let cursor = rig.engine.run(TRUSTED, Search { max_bytes: 0, ..find("a") }).unwrap().next_cursor;
