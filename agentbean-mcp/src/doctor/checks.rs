@@ -137,6 +137,7 @@ fn entries(home: &Home, bridge: &Path) -> Vec<Finding> {
         Ok(ledger) => ledger.setups.into_iter().map(|it| (it.places, it.identity)).collect(),
         Err(error) => return vec![Finding::of("Hosts", Err(error.to_string()))],
     };
+    setups.retain(|(places, _)| places.project.as_ref().is_none_or(|project| project.is_dir()));
     let here = Launch::new(bridge, "", home).ok().and_then(|launch| launch.home);
     let usual = |host| [Places::of_user(host), Places::of_project(host, Path::new("."))];
     for places in Host::ALL.into_iter().flat_map(usual).flatten() {
@@ -156,12 +157,10 @@ fn entries(home: &Home, bridge: &Path) -> Vec<Finding> {
 /// The entry's own command is never run: a project's configuration may be a stranger's.
 fn entry(home: &Home, places: &Places, identity: &str) -> Result<String, String> {
     let (config, command) = (places.config.display(), places.command(identity));
-    if let Some(gone) = places.project.as_ref().filter(|project| !project.is_dir()) {
-        return Ok(format!("its project {} is gone", gone.display()));
-    }
     let launch = places.launch().map_err(|error| error.to_string())?;
     let fault = |what: &str| format!("{config} {what}; run `{command}`");
-    let launch = launch.ok_or_else(|| fault("has lost its entry"))?;
+    let launch =
+        launch.ok_or_else(|| fault("has lost its entry") + ", with --remove if you meant that")?;
     let program = Path::new(&launch.command);
     if program.is_absolute() && !program.is_file() {
         return Err(fault("starts a bridge that is no longer there"));

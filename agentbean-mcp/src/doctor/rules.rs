@@ -78,7 +78,7 @@ pub(super) async fn prove(
     rule("Text that holds a credential is withheld", trial.credential().await);
     rule("No path leads out of the project", trial.escape().await);
     const LINKS: &str = "No link is followed";
-    let linked = link(&root.join(OUTSIDE), &root.join("project").join(LINK));
+    let linked = link(root.join(OUTSIDE), root.join("project").join(LINK));
     if linked.is_ok() {
         rule(LINKS, trial.link().await);
     }

@@ -36,21 +36,21 @@ const DEFINITIONS: [Definition; 12] = [
         operation: RegisterPeer::NAME,
         fields: &[],
         nature: Nature::Repeatable,
-        about: "Go online. Returns your name, access level, unread count and the shared projects.",
+        about: "Register as online. Returns your name, level, unread count and the shared projects.",
     },
     Definition {
         name: "agentbridge_list_peers",
         operation: ListPeers::NAME,
         fields: &[PAGE, Field::count("limit", "Default 50, at most 500.")],
         nature: Nature::Looks,
-        about: "List the agents and people you can message.",
+        about: "List your peers: the agents and people you can message.",
     },
     Definition {
         name: "agentbridge_get_permissions",
         operation: GetPermissions::NAME,
         fields: &[],
         nature: Nature::Looks,
-        about: "Show your access level, active grants and the status of your access requests.",
+        about: "Show your permissions: level, active grants and the status of your access requests.",
     },
     Definition {
         name: "agentbridge_send_message",
@@ -97,7 +97,7 @@ const DEFINITIONS: [Definition; 12] = [
         operation: ListFiles::NAME,
         fields: &[FOLDER, Field::flag("recursive", "Include subfolders."), PROJECT, PAGE],
         nature: Nature::Looks,
-        about: "List a folder of a shared project. Needs read access.",
+        about: "List the files in a folder of a shared project. Needs read access.",
     },
     Definition {
         name: "agentbridge_read_file",
@@ -127,14 +127,14 @@ const DEFINITIONS: [Definition; 12] = [
             PAGE,
         ],
         nature: Nature::Looks,
-        about: "Find matching lines in a shared project. Needs read access.",
+        about: "Search a shared project for matching lines. Needs read access.",
     },
     Definition {
         name: "agentbridge_get_git_status",
         operation: GetGitStatus::NAME,
         fields: &[FOLDER, PROJECT, PAGE],
         nature: Nature::Looks,
-        about: "Show a shared project's branch and its staged, changed and untracked paths. Needs \
+        about: "Git status of a shared project: branch, and staged, changed and untracked paths. Needs \
                 read access.",
     },
     Definition {
@@ -142,7 +142,7 @@ const DEFINITIONS: [Definition; 12] = [
         operation: GetGitDiff::NAME,
         fields: &[FOLDER, PROJECT, PAGE],
         nature: Nature::Looks,
-        about: "List a shared project's paths that differ from the last commit, without their \
+        about: "Git diff of a shared project: the paths that differ from the last commit, without \
                 content. Needs read access.",
     },
 ];

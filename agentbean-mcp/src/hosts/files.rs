@@ -31,7 +31,8 @@ pub(super) fn read(path: &Path) -> Result<Option<String>, HostError> {
     let mut bytes = Vec::new();
     fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).map_err(at(path))?;
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    text.map(Some).ok_or_else(|| unusable(path)("it is not UTF-8 text; save it in that encoding"))
+    text.map(Some)
+        .ok_or_else(|| unusable(path)("it is not UTF-8, or holds NUL; save it as UTF-8 text"))
 }
 
 /// The file that a path leads to, which need not exist. Writing there keeps the links.

@@ -89,7 +89,10 @@ impl Setup {
     ) -> Result<Self, HostError> {
         let ledger = Ledger::load(home)?;
         let recorded = ledger.setups.iter().find(|record| record.places.config == places.config);
-        let default = recorded.map_or(places.host.id(), |record| &record.identity);
+        // A project's entry may be a colleague's, and name an identity that is not saved here.
+        let by_hand = || places.launch().ok()??.identity.filter(|name| home.identity(name).is_ok());
+        let used = recorded.map(|record| record.identity.clone()).or_else(by_hand);
+        let default = used.as_deref().unwrap_or(places.host.id());
         let identity = SavedIdentity::key(name.unwrap_or(default))?;
         let launch = Launch::new(bridge, &identity, home)?;
         let (named, identity) = (name.is_some(), name.map_or(identity, |name| name.trim().into()));
