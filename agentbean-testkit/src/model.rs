@@ -8,6 +8,7 @@
 //! | `{{say TEXT}}` | streams `TEXT`, word by word |
 //! | `{{write PATH with TEXT}}` | says [`WRITING`], calls the agent's write tool, then says [`DONE`] or [`REFUSED`] |
 //! | `{{run COMMAND}}` | says [`RUNNING`], calls the agent's shell tool, then says [`DONE`] or [`REFUSED`] |
+//! | `{{call TOOL JSON}}` | says [`CALLING`], calls the MCP tool, then says [`RETURNED`] or [`FAILED`] and its result |
 //! | `{{hold}}` | says [`HOLDING`], waits for [`ModelServer::release`], then says [`RELEASED`] |
 //! | `{{recall WORD}}` | says [`RECALL_SAID`], [`RECALL_HEARD`] or [`RECALL_UNKNOWN`] |
 //! | `{{fail STATUS}}` | answers with that HTTP status, from 400 to 599 |
@@ -45,8 +46,8 @@ mod tools;
 pub use marker::Marker;
 pub use request::{Dialect, ModelRequest, Turn};
 pub use script::{
-    DONE, GREETING, HOLDING, NO_TOOL, RECALL_HEARD, RECALL_SAID, RECALL_UNKNOWN, REFUSED, RELEASED,
-    RUNNING, WRITING,
+    CALLING, DONE, FAILED, GREETING, HOLDING, NO_TOOL, RECALL_HEARD, RECALL_SAID, RECALL_UNKNOWN,
+    REFUSED, RELEASED, RETURNED, RUNNING, SEARCHING, WRITING,
 };
 pub use server::ModelServer;
 

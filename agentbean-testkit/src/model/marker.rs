@@ -19,6 +19,13 @@ pub enum Marker {
     },
     /// `{{run COMMAND}}`
     Run(String),
+    /// `{{call TOOL JSON}}`
+    Call {
+        /// An MCP tool's name, without the prefix that the agent gives it.
+        tool: String,
+        /// Its arguments.
+        input: serde_json::Value,
+    },
     /// `{{hold}}`
     Hold,
     /// `{{recall WORD}}`
@@ -41,6 +48,11 @@ impl Marker {
     /// Has the agent run `command` in its shell.
     pub fn run(command: impl Into<String>) -> Self {
         Self::Run(command.into())
+    }
+
+    /// Has the agent call an MCP tool, then says what it returned. `input` is a flat JSON object.
+    pub fn call(tool: impl Into<String>, input: serde_json::Value) -> Self {
+        Self::Call { tool: tool.into(), input }
     }
 
     /// Streams a sentence, then keeps the reply open until it is released or the agent hangs up.
@@ -79,6 +91,10 @@ impl Marker {
                 .split_once(" with ")
                 .map(|(path, text)| Self::write(path.trim(), text.trim())),
             "run" => Some(Self::run(argument)),
+            "call" => {
+                let (tool, input) = argument.split_once(' ')?;
+                Some(Self::call(tool, serde_json::from_str(input).ok()?))
+            }
             "recall" => Some(Self::recall(argument)),
             "fail" => {
                 argument.parse().ok().filter(|code| (400..600).contains(code)).map(Self::Fail)
@@ -94,6 +110,7 @@ impl fmt::Display for Marker {
             Self::Say(text) => format!("say {text}"),
             Self::Write { path, text } => format!("write {path} with {text}"),
             Self::Run(command) => format!("run {command}"),
+            Self::Call { tool, input } => format!("call {tool} {input}"),
             Self::Hold => "hold".to_owned(),
             Self::Recall(word) => format!("recall {word}"),
             Self::Fail(status) => format!("fail {status}"),

@@ -9,6 +9,14 @@ pub const GREETING: &str = "Hello! I am ready to help.";
 pub const WRITING: &str = "I will write the file now. ";
 /// Said before the shell tool is called.
 pub const RUNNING: &str = "I will run the command now. ";
+/// Said before an agent is asked to load an MCP tool that it has not offered yet.
+pub const SEARCHING: &str = "I will look for the tool. ";
+/// Said before an MCP tool is called.
+pub const CALLING: &str = "I will call the tool now. ";
+/// Said before the result of an MCP tool.
+pub const RETURNED: &str = "It returned: ";
+/// Said before the result of an MCP tool that the agent took for an error.
+pub const FAILED: &str = "It failed: ";
 /// Said after a tool call that succeeded.
 pub const DONE: &str = "The work is done.";
 /// Said after a tool call that was refused or went wrong.
@@ -57,6 +65,12 @@ pub(super) fn decide(turns: &[Turn], offered: &[Tool<'_>]) -> Result<Reply, u16>
         return Ok(Reply::saying(GREETING));
     }
     let marker = match turns.last() {
+        _ if last_said(turns, SEARCHING) => {
+            return Ok(after_search(turns, offered).unwrap_or_else(|| Reply::saying(NO_TOOL)));
+        }
+        Some(Turn::ToolResult { text, failed }) if last_said(turns, CALLING) => {
+            return Ok(Reply::saying(&[if *failed { FAILED } else { RETURNED }, text].concat()));
+        }
         Some(Turn::ToolResult { failed: true, .. }) => return Ok(Reply::saying(REFUSED)),
         Some(Turn::ToolResult { failed: false, .. }) => return Ok(Reply::saying(DONE)),
         Some(Turn::User { text }) => Marker::last_in(text),
@@ -69,10 +83,29 @@ pub(super) fn decide(turns: &[Turn], offered: &[Tool<'_>]) -> Result<Reply, u16>
             Reply::calling(WRITING, tools::write(offered, &path, &text))
         }
         Some(Marker::Run(command)) => Reply::calling(RUNNING, tools::shell(offered, &command)),
+        Some(Marker::Call { tool, input }) => match tools::mcp(offered, &tool, input) {
+            None => Reply::calling(SEARCHING, tools::search(offered, &tool)),
+            call => Reply::calling(CALLING, call),
+        },
         Some(Marker::Hold) => Reply { held_text: Some(RELEASED), ..Reply::saying(HOLDING) },
         Some(Marker::Recall(word)) => Reply::saying(recall(turns, &word)),
         Some(Marker::Fail(status)) => return Err(status),
     })
+}
+
+fn last_said(turns: &[Turn], words: &str) -> bool {
+    let newest = turns.iter().rfind(|turn| matches!(turn, Turn::Assistant { .. }));
+    matches!(newest, Some(Turn::Assistant { text }) if text.trim() == words.trim())
+}
+
+/// The agent may have added a user message of its own to the search's result.
+fn after_search(turns: &[Turn], offered: &[Tool<'_>]) -> Option<Reply> {
+    let marker = turns.iter().rev().find_map(|turn| match turn {
+        Turn::User { text } => Marker::last_in(text),
+        _ => None,
+    });
+    let Marker::Call { tool, input } = marker? else { return None };
+    Some(Reply::calling(CALLING, tools::mcp(offered, &tool, input)))
 }
 
 /// The answers do not repeat `word` and an earlier question does not count, so asking twice

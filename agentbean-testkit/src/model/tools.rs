@@ -1,4 +1,4 @@
-//! Finds the write or shell tool among those an agent offers, and fills in its arguments.
+//! Finds the write, shell or MCP tool among those an agent offers, and fills in its arguments.
 
 use serde_json::{Value, json};
 
@@ -45,4 +45,15 @@ pub(super) fn shell(tools: &[Tool<'_>], command: &str) -> Option<ToolCall> {
         let input = json!({ tool.argument(&["command", "cmd"])?: command });
         Some(ToolCall { name: tool.name.to_owned(), input })
     })
+}
+
+/// Agents put the server's name before an MCP tool's.
+pub(super) fn mcp(tools: &[Tool<'_>], name: &str, input: Value) -> Option<ToolCall> {
+    let tool = tools.iter().find(|tool| tool.name.ends_with(name))?;
+    Some(ToolCall { name: tool.name.to_owned(), input })
+}
+
+/// Claude offers an MCP tool only once it has been searched for.
+pub(super) fn search(tools: &[Tool<'_>], name: &str) -> Option<ToolCall> {
+    mcp(tools, "ToolSearch", json!({ "query": name }))
 }

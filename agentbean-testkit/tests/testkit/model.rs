@@ -41,6 +41,7 @@ fn markers_read_back_as_they_were_written() {
         Marker::say("a {b}"),
         Marker::write("my notes.txt", "tea with milk"),
         Marker::run("echo ${HOME} > a"),
+        Marker::call("read", json!({ "path": "a b" })),
         Marker::hold(),
         Marker::recall("pelican"),
         Marker::fail(400),
@@ -71,6 +72,25 @@ async fn a_request_for_a_title_obeys_no_marker() {
 async fn only_offered_tools_are_called() {
     assert_eq!(reply(&["{{run ls -l}}"]).await[1]["input"], json!({ "command": "ls -l" }));
     assert_eq!(says(&["{{write a with b}}"]).await, model::NO_TOOL);
+}
+
+#[tokio::test]
+async fn an_mcp_tool_is_searched_for_then_called_and_its_result_is_repeated() {
+    let model = ModelServer::start().await.unwrap();
+    let mut messages = vec![json!({ "role": "user", "content": r#"{{call read {"path":"a"} }}"# })];
+    for (offered, said, input) in [
+        ("ToolSearch", model::SEARCHING, json!({ "query": "read" })),
+        ("mcp__files__read", model::CALLING, json!({ "path": "a" })),
+        ("mcp__files__read", "It returned: text", Value::Null),
+    ] {
+        let body = json!({ "messages": messages, "tools": [{ "name": offered }] });
+        let reply: Value = post(&model, "/v1/messages", &body).await.json().await.unwrap();
+        assert_eq!(reply["content"][0]["text"], said);
+        assert_eq!(reply["content"][1]["input"], input);
+        messages.push(json!({ "role": "assistant", "content": reply["content"] }));
+        let result = json!([{ "type": "tool_result", "content": "text" }]);
+        messages.push(json!({ "role": "user", "content": result }));
+    }
 }
 
 #[tokio::test]
