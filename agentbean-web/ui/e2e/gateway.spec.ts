@@ -55,6 +55,7 @@ test("pair, request, approve in the inbox, read, revoke, and find it in the log"
   await expectAccessible(page);
   await page.keyboard.type("reviewer\n");
   await expect(page.getByRole("dialog")).toContainText(`${hub.url}/mcp`);
+  await expect(button(page, "Copy the secret")).toBeFocused();
   await expectAccessible(page);
   const peer = await takeSecret(hub, page);
   expect(await peer.read("src/main.rs")).toBe("forbidden");
@@ -83,7 +84,7 @@ test("pair, request, approve in the inbox, read, revoke, and find it in the log"
   await page.getByLabel("Show ended").check();
   await expect(rows(page, "Grants")).toHaveText([/Revoked/]);
 
-  await open(page, "Audit log");
+  await open(page, "Audit");
   await page.getByRole("searchbox").fill("main.rs");
   const marks = rows(page, "Audit log").getByRole("img");
   await expect(marks).toHaveCount(3);
@@ -211,7 +212,7 @@ test("hostile paths, reasons and messages stay text, in their place", async ({ h
   await expect(rows(page, "Messages")).toContainText(markup);
   expect((await rows(page, "Messages").boundingBox()).height).toBeLessThan(250);
   await peer.read("<b>\u202e.txt");
-  await open(page, "Audit log");
+  await open(page, "Audit");
   await expect(rows(page, "Audit log").first()).toContainText("<b><U+202E>.txt");
   await expect(page.getByRole("main").locator("img, b")).toHaveCount(0);
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
@@ -337,7 +338,7 @@ test.describe("on a dark Chinese phone", () => {
     await peer.send(hub.me.name, "long".repeat(60));
     await button(page, "允许 1 小时").tap();
     await expect(rows(page, "授权")).toHaveCount(1);
-    for (const tab of ["概览", "请求", "消息", "身份", "审计日志"]) {
+    for (const tab of ["概览", "请求", "消息", "身份", "审计"]) {
       await open(page, tab);
       await expect(page.locator(".rows").first()).toBeVisible();
       const spill = (panel) => panel.scrollWidth - panel.clientWidth;

@@ -17,7 +17,7 @@ import { byId } from "../state/team";
 import { AddressHint } from "./AddressHint";
 import { useDeviceText } from "./text";
 
-export default function AddDeviceDialog({ onClose }: { onClose: () => void }): ReactNode {
+export function AddDeviceDialog({ onClose }: { onClose: () => void }): ReactNode {
   const text = useDeviceText();
   const kitText = useKitText();
   const { teamId, teamSlug } = useMe();

@@ -1,11 +1,10 @@
 import { Laptop, Plus } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { SidebarButton, SidebarSection } from "../app/SidebarSection";
 import { IconButton } from "../kit/Button";
 import { useTeam } from "../state/store";
+import { AddDeviceDialog } from "./AddDeviceDialog";
 import { useDeviceText } from "./text";
-
-const AddDeviceDialog = lazy(() => import("./AddDeviceDialog"));
 
 export function DeviceList(): ReactNode {
   const text = useDeviceText();
@@ -34,7 +33,7 @@ export function DeviceList(): ReactNode {
           </SidebarButton>
         )}
       </SidebarSection>
-      <Suspense>{adding && <AddDeviceDialog onClose={() => setAdding(false)} />}</Suspense>
+      {adding && <AddDeviceDialog onClose={() => setAdding(false)} />}
     </>
   );
 }

@@ -17,7 +17,7 @@ export const useDeviceText = defineText(
     joined: (name: string) => `${name} has joined. Now start it.`,
     connected: (name: string) => `${name} is connected.`,
     loopback: (host: string) =>
-      `${host} works only on this computer. For another, put the hub behind a TLS proxy or tunnel, start it with --public-url, and use that address.`,
+      `${host} works only on this computer. For another, put the hub behind a TLS proxy or tunnel, run it as agentbean up --public-url URL, and use that address.`,
     plainHttp:
       "This address is not encrypted, so the command is refused unless you add --allow-http.",
   },
@@ -37,7 +37,7 @@ export const useDeviceText = defineText(
     joined: (name) => `${name} 已加入，请启动它。`,
     connected: (name) => `${name} 已连接。`,
     loopback: (host) =>
-      `${host} 只在本机有效。要从其他电脑连接，请把服务放在 TLS 代理或隧道之后，用 --public-url 启动，并改用该地址。`,
+      `${host} 只在本机有效。要从其他电脑连接，请把服务放在 TLS 代理或隧道之后，用 agentbean up --public-url URL 启动，并改用该地址。`,
     plainHttp: "此地址未加密，除非加上 --allow-http，否则命令会被拒绝。",
   },
 );

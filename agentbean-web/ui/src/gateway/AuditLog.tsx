@@ -11,7 +11,6 @@ import type { Freshness } from "../state/useLive";
 import { useAuditText } from "./auditText";
 import { Pager, usePaged } from "./paging";
 import { Rows, Section, Time } from "./Section";
-import { useGatewayText } from "./text";
 
 /** Reads are recorded with no event. */
 const FRESH: Freshness = {
@@ -33,7 +32,6 @@ function useSettled(value: string): string {
 
 export function AuditLog(): ReactNode {
   const text = useAuditText();
-  const { tabs } = useGatewayText();
   const { teamId } = useMe();
   const [typed, setTyped] = useState("");
   const [refusedOnly, setRefusedOnly] = useState(false);
@@ -58,7 +56,7 @@ export function AuditLog(): ReactNode {
     text.none
   );
   return (
-    <Section title={tabs.audit} hint={text.hint}>
+    <Section title={text.title} hint={text.hint}>
       <div className="filters" role="search">
         <label className="search">
           <Search />
@@ -107,9 +105,9 @@ function Entry({ event }: { event: AuditEvent }): ReactNode {
               <UntrustedPath path={event.target} />
             </div>
           )}
+          {event.reason && <span className="tag tag-danger">{event.reason}</span>}
         </div>
         <small>
-          {event.reason && <code>{event.reason}</code>}
           <UntrustedText text={event.detail.replace(/\s+/g, " ")} />
         </small>
       </div>

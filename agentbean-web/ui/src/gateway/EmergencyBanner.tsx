@@ -13,7 +13,7 @@ const useText = defineText(
     liftHint: "Paired agents can call again, at Chat only.",
   },
   {
-    holds: (since) => `自 ${since} 起已紧急断开，配对智能体均被拒之门外。`,
+    holds: (since) => `自 ${since} 起已紧急断开，配对智能体均无法接入。`,
     lift: "解除",
     liftHint: "配对智能体可以重新调用，级别为“仅聊天”。",
   },

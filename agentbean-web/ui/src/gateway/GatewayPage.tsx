@@ -50,7 +50,13 @@ export default function GatewayPage({ tab = "overview" }: { tab?: string }): Rea
           </Link>
         ))}
       </nav>
-      <div key={tab} className="gateway" tabIndex={-1}>
+      <div
+        key={tab}
+        className="gateway"
+        role="group"
+        aria-label={text.tabs[current.id]}
+        tabIndex={0}
+      >
         {!gateway ? (
           <Loading />
         ) : current.forManagers && !gateway.manage.allowed ? (

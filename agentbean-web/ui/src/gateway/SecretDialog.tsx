@@ -20,7 +20,8 @@ export function SecretDialog(props: { secret: PairingSecret; onClose: () => void
   return (
     <Dialog title={text.secretTitle(name)} onClose={props.onClose}>
       <div className="dialog-body secret">
-        <div className="way">
+        {/* One Enter too many then copies the secret, where it would close the dialog. */}
+        <div className="way" data-autofocus>
           <p className="hint hint-warning">
             <EyeOff />
             <span>{text.shownOnce}</span>

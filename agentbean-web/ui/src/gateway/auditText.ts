@@ -3,6 +3,7 @@ import { defineText } from "../preferences/language";
 
 export const useAuditText = defineText(
   {
+    title: "Audit log",
     hint: "Every message, request, decision and read, allowed or refused. It holds no content.",
     search: "Search the audit log",
     searchHint: "Name, path, project or code",
@@ -38,6 +39,7 @@ export const useAuditText = defineText(
     } satisfies Record<AuditAction, string>,
   },
   {
+    title: "审计日志",
     hint: "每条消息、请求、决定和读取，无论允许还是拒绝都有记录，但不含具体内容。",
     search: "搜索审计日志",
     searchHint: "名称、路径、项目或代码",

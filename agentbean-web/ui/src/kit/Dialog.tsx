@@ -10,7 +10,7 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** A modal that is open while it is mounted. Focus starts on `data-autofocus`. */
+/** A modal that is open while it is mounted. Focus starts on `data-autofocus`, or its button. */
 export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   const text = useKitText();
   const titleId = useId();
@@ -18,7 +18,8 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    dialog?.querySelector<HTMLElement>("[data-autofocus]")?.focus();
+    const first = dialog?.querySelector<HTMLElement>("[data-autofocus]");
+    (first?.querySelector("button") ?? first)?.focus();
     // Closing returns the focus to where it was.
     return () => dialog?.close();
   }, []);

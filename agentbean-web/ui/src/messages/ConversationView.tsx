@@ -90,7 +90,7 @@ export function ConversationView(props: ConversationProps): ReactNode {
       )}
       <Composer channelId={channelId} threadId={threadId} placeholder={placeholder}>
         {note && live.length === 0 ? (
-          <span className="truncate">{note}</span>
+          <span className="truncate muted">{note}</span>
         ) : (
           <ActivityLine live={live} />
         )}
