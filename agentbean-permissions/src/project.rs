@@ -1,8 +1,10 @@
 //! A shared folder, and how a path is found in it.
 
 use std::{
+    collections::HashSet,
     io,
     path::{Path, PathBuf},
+    sync::RwLock,
 };
 
 use cap_std::{ambient_authority, fs::Dir};
@@ -21,6 +23,8 @@ use crate::{
 pub struct Project {
     pub(crate) root: Folder,
     pub(crate) rules: Rules,
+    /// The files that a search has found to be withheld for their text.
+    pub(crate) withheld: RwLock<HashSet<ProjectPath>>,
     folder: PathBuf,
     folder_name: String,
     locations: Locations,
@@ -98,6 +102,7 @@ impl Project {
             root: Folder::root(
                 Dir::open_ambient_dir(&folder, ambient_authority()).map_err(failed)?,
             ),
+            withheld: RwLock::default(),
             folder_name: name_of(&folder),
             folder,
             rules,

@@ -147,11 +147,20 @@ impl Searcher<'_> {
         }
         let bytes = text::as_utf8(folder.read(path.name(), buffer)?)?;
         let input = Input::new(&bytes).earliest(true);
-        if !self.screens_first && self.pattern.search_half_with(cache, &input).is_none() {
+        // Screening a file only once it matches would let a stopwatch tell that a withheld file holds
+        // the text. So a file that has been withheld once is screened whatever is searched for.
+        let withheld = &self.project.withheld;
+        let was_withheld = || withheld.read().map_or(true, |paths| paths.contains(path));
+        if !self.screens_first
+            && !was_withheld()
+            && self.pattern.search_half_with(cache, &input).is_none()
+        {
             return Ok(Vec::new());
         }
-        let text = text::clean(bytes)?;
-        self.project.rules.check_content(path, &text)?;
+        let screened = text::clean(bytes)
+            .and_then(|text| self.project.rules.check_content(path, &text).map(|()| text));
+        let text = screened
+            .inspect_err(|_| drop(withheld.write().map(|mut paths| paths.insert(path.clone()))))?;
         Ok(self.lines(path, &text, cache))
     }
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
-use self::Body::{Alphanumeric, Base64, Capitals, Hex, Jwt, Mixed, Telegram};
+use self::Body::{Alphanumeric, Base64, Capitals, Hex, Jwt, Mixed, Prefixed, Telegram};
 use super::{
     bytes::{
         after, before, is_base64, is_base64_url, is_in_token, is_line_end, rsplit_while,
@@ -14,7 +14,7 @@ use super::{
     randomness::looks_random,
     runs::long_runs,
     style::Style,
-    values::{is_generated, is_placeholder},
+    values::{is_generated, is_masked, is_placeholder},
 };
 
 /// What follows a prefix, and its least length. Providers lengthen their tokens without notice.
@@ -23,9 +23,11 @@ enum Body {
     Alphanumeric(usize),
     Hex(usize),
     Base64(usize),
+    /// With `-` or `_`, after a prefix that no identifier has.
+    Prefixed(usize),
     /// With `-`, `_` or `.`, as identifiers are, so it must also look generated.
     Mixed(usize),
-    /// Exactly so many capitals and digits.
+    /// Exactly so many capitals and digits. The shape is so telling that only a mask excuses it.
     Capitals(usize),
     Jwt,
     Telegram,
@@ -53,6 +55,7 @@ const FORMATS: &[(&str, &[&str], Body)] = &[
     ("Google API key", &["AIza"], Mixed(30)),
     ("Google OAuth secret", &["GOCSPX-", "ya29.", "1//0"], Mixed(24)),
     ("Anthropic key", &["sk-ant-"], Mixed(20)),
+    ("Anthropic key", &["sk-ant-api03-"], Prefixed(20)),
     ("OpenAI-style key", &["sk-"], Mixed(24)),
     ("npm token", &["npm_"], Alphanumeric(36)),
     ("PyPI token", &["pypi-AgE"], Mixed(40)),
@@ -182,6 +185,7 @@ impl Body {
             }
             Hex(least) => is_real(run(|byte| byte.is_ascii_hexdigit()), least),
             Base64(least) => is_real(run(is_base64), least),
+            Prefixed(least) => is_real(run(is_base64_url), least),
             Mixed(least) => {
                 let body = run(|byte| is_base64_url(byte) || byte == b'.');
                 let is_generated = || {
@@ -200,7 +204,7 @@ impl Body {
                 let body = run(|byte| byte.is_ascii_alphanumeric());
                 body.len() == length
                     && !body.iter().any(u8::is_ascii_lowercase)
-                    && is_real(body, length)
+                    && !is_masked(body)
                     && !is_inside_data(text, start)
             }
             Telegram => {

@@ -84,6 +84,11 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
     MARKS.as_ref().is_some_and(|marks| marks.is_match(value))
 }
 
+/// Whether part of a token has been struck out.
+pub(super) fn is_masked(value: &[u8]) -> bool {
+    holds_any(value, &["xxxxx", "00000000"])
+}
+
 /// Variables, templates, digests, times, versions and addresses.
 fn is_reference(value: &[u8]) -> bool {
     let is_name = |name: &[u8]| {

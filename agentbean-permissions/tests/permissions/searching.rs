@@ -123,6 +123,22 @@ fn a_regular_expression_has_files_screened_whether_or_not_they_match() {
 }
 
 #[test]
+fn a_file_that_was_withheld_is_screened_whether_or_not_it_matches() {
+    let (screened, names) = std::sync::mpsc::channel();
+    let rules = Rules::default().screen_content(move |path, text| {
+        screened.send(path.clone()).unwrap();
+        text.contains("hidden").then_some("it is hidden")
+    });
+    let rig = Rig::with_rules(&[("f", "hidden text")], |_| rules);
+    for query in ["text", "absent"] {
+        assert_eq!(rig.grep(find(query)), [""; 0]);
+        assert_eq!(Vec::from_iter(names.try_iter()), ["f"]);
+    }
+    rig.write("f", "plain text");
+    assert_eq!(rig.grep(find("text")), ["f:1:plain text"]);
+}
+
+#[test]
 fn a_cursor_from_another_search_is_refused() {
     let rig = Rig::new(&[("f", "ab\nab\n")]);
     let cursor = rig.engine.run(TRUSTED, Search { max_bytes: 0, ..find("a") }).unwrap().next_cursor;

@@ -19,7 +19,7 @@ const READABLE: &[(&str, &str)] = &[
     ),
     ("a.yml", "password:\n  type: string\n  minLength: 12"),
     ("a.sh", "export TOKEN=\"$(cat token)\" PASSWORD=$DB_PASS2"),
-    ("a.md", "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx, AKIAIOSFODNN7EXAMPLE, sk-ant-api03-..."),
+    ("a.md", "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx, AKIAXXXXXXXXXXXXXXXX, sk-ant-api03-..."),
     (
         "a.md",
         "postgres://user:password@localhost/db, https://${USER}:${PASS}@host, ssh://git@host:22/a",

@@ -5,6 +5,7 @@ pub const PROVIDER_TOKENS: &[(&str, &str)] = &[
     ("a.md", "abs_<h64>"),
     ("a.rs", "let id = \"AKIA<c16>\";"),
     ("a.txt", "ASIA<c16>"),
+    ("a.md", "AKIA<c9>EXAMPLE"),
     ("a.py", "connect('ghp_<a36>')"),
     ("a.sh", "git clone https://ghs_<a36>@github.com/a/b"),
     ("a.md", "github_pat_<a22>_<a59>"),
