@@ -82,9 +82,9 @@ impl Lookup {
         if matches!(self, Self::Search(..)) { ToolKind::Search } else { ToolKind::Read }
     }
 
-    /// What it does, in plain text.
+    /// What it does, in one line.
     pub(super) fn title(&self) -> String {
-        let place = if self.path().is_root() { "the project" } else { self.path().as_str() };
+        let place = self.place();
         match self {
             Self::Read(_) => format!("Read {place}"),
             Self::List(_) => format!("List {place}"),

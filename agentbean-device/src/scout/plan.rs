@@ -6,7 +6,7 @@ use agentbean_permissions::{Level, ProjectPath, Refusal, Search, check_request};
 use super::{
     answers,
     lookup::Lookup,
-    markdown::{one_line, span},
+    markdown::span,
     wording::{
         GREETINGS, after_phrase, distinctive_words, first_quote, opening_quote, unpunctuated,
     },
@@ -42,18 +42,33 @@ pub(super) enum Intent {
 pub(super) struct Plan(pub(super) Vec<Lookup>);
 
 impl Plan {
-    /// All that it may read, in plain text, for the person who approves.
+    /// All that it may read, for the person who approves.
     pub(super) fn title(&self) -> String {
-        let mut lookups = self.0.clone();
-        // To show a path is to read it or, if it is a folder, to list it.
-        lookups.dedup_by(|later, earlier| {
-            matches!(later, Lookup::List(_)) && later.path() == earlier.path()
-        });
-        let titles = lookups.iter().map(Lookup::title).enumerate().map(|(position, mut title)| {
-            title.get_mut(..position.min(1)).map(str::make_ascii_lowercase);
-            title
-        });
-        one_line(&titles.collect::<Vec<_>>().join(", or else "))
+        // Of two searches for words the later is the wider, and to show a folder is to list it.
+        let is_for_words =
+            |lookup: &Lookup| matches!(lookup, Lookup::Search(search, _) if search.regex);
+        let mut lookups = self.0.iter().peekable();
+        let (mut title, mut earlier) = (String::new(), None::<&Lookup>);
+        while let Some(lookup) = lookups.next() {
+            let lookup = lookups.next_if(|_| is_for_words(lookup)).unwrap_or(lookup);
+            title += &match (earlier.replace(lookup), lookup) {
+                (None, _) => lookup.title(),
+                (Some(Lookup::Read(read)), Lookup::List(list)) if read.path == list.path => {
+                    continue;
+                }
+                (Some(Lookup::Search(first, _)), Lookup::Search(next, sought))
+                    if first.path == next.path =>
+                {
+                    format!(", or else for {sought}")
+                }
+                _ => {
+                    let mut next = lookup.title();
+                    next.get_mut(..1).map(str::make_ascii_lowercase);
+                    format!(", or else {next}")
+                }
+            };
+        }
+        title
     }
 }
 
@@ -100,19 +115,28 @@ fn find(text: &str) -> Planned {
     if text.is_empty() {
         return Ok(Vec::new());
     }
-    let any_case = |text: &str| !text.contains(char::is_uppercase);
-    let mut lookups = Vec::from_iter(literal(text, any_case(text), None).ok());
-    if let Some((sought, place)) =
-        text.rsplit_once(" in ").filter(|(_, place)| !place.contains(char::is_whitespace))
-    {
-        lookups.extend(literal(sought, any_case(sought), Some(place)).ok().filter(is_askable));
-    }
-    for lookup in sentence(text)? {
-        if !lookups.contains(&lookup) {
-            lookups.push(lookup);
+    let narrowed =
+        text.rsplit_once(" in ").filter(|(_, place)| !place.contains(char::is_whitespace));
+    let narrowed = narrowed.map(|(sought, place)| (sought, place.trim_end_matches(['?', '!'])));
+    match narrowed.map(|(sought, place)| (place, text_or_words(sought, Some(place)))) {
+        Some((place, lookups)) if place.contains('*') => lookups,
+        // In `for x in items`, it is part of the text.
+        Some((_, lookups)) => {
+            Ok([guesses(lookups), vec![literal(text, is_lower(text), None)?]].concat())
         }
+        None => text_or_words(text, None),
     }
-    Ok(lookups)
+}
+
+fn text_or_words(text: &str, place: Option<&str>) -> Planned {
+    let (whole, mut words) = (literal(text, is_lower(text), place).ok(), sentence(text, place)?);
+    words.retain(|lookup| whole.as_ref().is_none_or(|whole| whole.title() != lookup.title()));
+    Ok(whole.into_iter().chain(words).collect())
+}
+
+/// Letter case matters only to someone who types a capital.
+fn is_lower(text: &str) -> bool {
+    !text.contains(char::is_uppercase)
 }
 
 /// The `DIR` of a closing `in DIR`.
@@ -132,26 +156,38 @@ fn by_path(mut text: &str, lookups_of: fn(&str) -> Planned) -> Planned {
         Some((quoted, _)) => lookups_of(quoted),
         None if path.is_empty() || path == "文件" => lookups_of(""),
         None if is_like_a_path(path) => lookups_of(path),
-        None => Ok([guesses(lookups_of(path)), sentence(text)?].concat()),
+        None => Ok([guesses(lookups_of(path)), sentence(text, None)?].concat()),
     }
 }
 
 fn without_a_verb(request: &str) -> Planned {
-    let is_one_word = !request.contains(char::is_whitespace) && first_quote(request).is_none();
-    let words = distinctive_words(request);
+    if first_quote(request).is_some() {
+        return sentence(request, None);
+    }
+    let (words, count) = (distinctive_words(request), request.split_whitespace().count());
     let path = match &*words {
-        _ if is_one_word && is_like_a_path(request) => request.trim_end_matches(['?', '？']),
-        [word] if first_quote(request).is_none() && (is_one_word || is_like_a_path(word)) => word,
-        // A name may hold spaces.
-        _ if request.rsplit(' ').next().is_some_and(is_like_a_path) && !request.contains('\n') => {
-            return Ok([guesses(show(request)), sentence(request)?].concat());
-        }
-        _ => return sentence(request),
+        _ if is_like_a_path(request) => Some(request.trim_end_matches(['?', '？'])),
+        [word] if count == 1 || is_like_a_path(word) => Some(word.as_str()),
+        // Any other single word may be a name, however common or short.
+        [] if count == 1 && request.chars().all(|c| c.is_ascii_alphanumeric()) => Some(request),
+        _ => None,
     };
-    // A secret's name gets its explanation. A plain word that some rule protects is searched for.
-    let shown = if is_like_a_path(path) { show(path)? } else { guesses(show(path)) };
-    let any_case = !path.contains(char::is_uppercase);
-    Ok([shown, vec![literal(path, any_case, None)?]].concat())
+    let mut lookups = Vec::new();
+    // A name may hold a space or two.
+    if (2..=3).contains(&count)
+        && request.rsplit(' ').next().is_some_and(|last| last.contains('.'))
+        && unpunctuated(request) == request
+    {
+        lookups = guesses(show(request));
+    }
+    lookups.extend(match path {
+        // A secret's name gets its explanation. A plain word that some rule protects is searched for.
+        Some(path) if is_like_a_path(path) => show(path)?,
+        Some(word) => guesses(show(word)),
+        None => sentence(request, None)?,
+    });
+    lookups.extend(path.map(|path| literal(path, is_lower(path), None)).transpose()?);
+    Ok(lookups)
 }
 
 fn is_like_a_path(text: &str) -> bool {
@@ -194,26 +230,35 @@ fn path_in(text: &str) -> Result<ProjectPath, String> {
     path.map_err(|refusal: Refusal| format!("I read only inside my folder, and {refusal}."))
 }
 
-/// A search for the text as it is, in a folder or in the files that a glob names.
+/// A search for the text as it is.
 fn literal(text: &str, ignore_case: bool, place: Option<&str>) -> Result<Lookup, String> {
     if text.len() > QUERY_BYTES || text.contains(['\n', '\r']) {
         return Err(format!("I search for one line at a time, of {QUERY_BYTES} bytes at most."));
     }
-    let glob = place.filter(|place| place.contains('*'));
-    let path = path_in(place.filter(|_| glob.is_none()).unwrap_or_default())?;
-    let sought = span(text) + &glob.map(|glob| format!(" in {}", span(glob))).unwrap_or_default();
-    let search = Search { ignore_case, glob: glob.map(str::to_owned), ..Search::new(path, text) };
-    Ok(Lookup::search(search, sought))
+    search(Search { ignore_case, ..Search::new(ProjectPath::root(), text) }, span(text), place)
+}
+
+/// A search in a folder, or in the files that a glob names.
+fn search(search: Search, sought: String, place: Option<&str>) -> Result<Lookup, String> {
+    Ok(match place {
+        Some(glob) if glob.contains('*') => Lookup::search(
+            Search { glob: Some(glob.to_owned()), ..search },
+            format!("{sought} in {}", span(glob)),
+        ),
+        place => {
+            Lookup::search(Search { path: path_in(place.unwrap_or_default())?, ..search }, sought)
+        }
+    })
 }
 
 /// Its quotation if it has one. Otherwise its words: first all on one line, and then any of them.
-fn sentence(text: &str) -> Planned {
+fn sentence(text: &str, place: Option<&str>) -> Planned {
     if let Some((quoted, _)) = first_quote(text) {
-        return Ok(vec![literal(quoted, false, None)?]);
+        return Ok(vec![literal(quoted, false, place)?]);
     }
     let words = distinctive_words(text);
     if words.len() < 2 {
-        return words.iter().map(|word| literal(word, true, None)).collect();
+        return words.iter().map(|word| literal(word, true, place)).collect();
     }
     let patterns: Vec<_> = words.iter().map(|word| word.replace('.', r"\.")).collect();
     let shown: Vec<_> = words.iter().map(|word| span(word)).collect();
@@ -223,10 +268,10 @@ fn sentence(text: &str) -> Planned {
     ];
     let searches = searches.into_iter().filter(|(pattern, _)| pattern.len() <= QUERY_BYTES);
     let lookup = |(pattern, sought)| {
-        let search = Search::new(ProjectPath::root(), pattern);
-        Lookup::search(Search { regex: true, ignore_case: true, ..search }, sought)
+        let words = Search::new(ProjectPath::root(), pattern);
+        search(Search { regex: true, ignore_case: true, ..words }, sought, place)
     };
-    Ok(searches.map(lookup).collect())
+    searches.map(lookup).collect()
 }
 
 /// A pattern for each order that the words could stand in on a line.

@@ -10,7 +10,6 @@ use tokio_util::sync::CancellationToken;
 use super::{
     answers,
     lookup::{Found, Lookup},
-    markdown::one_line,
     plan::{Intent, Plan, understand},
     sessions::Session,
     wording::request_in,
@@ -126,7 +125,7 @@ impl Turn<'_> {
 
         let status = if found.is_ok() { StepStatus::Completed } else { StepStatus::Failed };
         let paths = Vec::from_iter((!last.path().is_root()).then(|| last.path().to_string()));
-        let (title, tool_kind) = (one_line(&last.title()), last.kind());
+        let (title, tool_kind) = (last.title(), last.kind());
         self.journal.push(Step::Tool(ToolCall { title, tool_kind, status, paths, ..call }))?;
         let (answer, next_page) = match found {
             Ok(Found { markdown, next, .. }) => (markdown, next),

@@ -15,7 +15,7 @@ const COURTESIES: &str =
 
 /// Words that ask for nothing, even alone.
 pub(super) const GREETINGS: &str =
-    "hi hello hey hiya howdy yo greetings thanks thx ok okay 你好 您好 嗨 哈喽 在吗 谢谢";
+    "hi hello hey hiya howdy yo there greetings thanks thx ok okay 你好 您好 嗨 哈喽 在吗 谢谢";
 
 const COMMON_WORDS: &str = "a about all an and any anything anywhere are as at be been by called can code \
     codebase could declared define defined definition did do does doing done evening afternoon explain file \

@@ -58,11 +58,11 @@ async fn it_asks_for_each_request_and_a_denied_one_reads_nothing() {
     let (approval, answer) = rig.ask_and_choose("@scout show gone/", AllowOnce).await;
     assert_eq!(
         (&*approval.tool_call.title, answer.body.contains("There is no `gone`")),
-        ("Read gone", true)
+        ("Read `gone`", true)
     );
     write_files(&rig.device.folder_of("app"), &[("gone", "walrus")]);
     let (_, answer) = rig.ask_and_choose("@scout show gone/", RejectOnce).await;
-    assert_eq!(ending(&answer), (DispatchStatus::Failed, Some(FailureKind::Rejected)));
+    assert_eq!(ending(&answer), (DispatchStatus::Cancelled, Some(FailureKind::Rejected)));
     assert!(!answer.body.contains("walrus"));
 }
 
@@ -96,7 +96,7 @@ async fn modes_mean_what_they_do_for_other_agents() {
     for (mode, status) in [
         (PermissionMode::Plan, DispatchStatus::Succeeded),
         (PermissionMode::BypassPermissions, DispatchStatus::Succeeded),
-        (PermissionMode::DontAsk, DispatchStatus::Failed),
+        (PermissionMode::DontAsk, DispatchStatus::Cancelled),
     ] {
         let (rig, _) = scout_in(mode).await;
         let answer = rig.answer(rig.ask("@scout show Makefile").await).await;
@@ -189,7 +189,7 @@ async fn file_text_and_names_mention_nobody() {
     let name = if cfg!(unix) { "odd/a`\n\n@bot ``` b.txt" } else { "odd/a` @bot ``` b.txt" };
     write_files(&rig.device.folder_of("app"), &[(name, "needle ``` @bot\n")]);
     for request in
-        ["show README.md", "find needle", "list odd", "find `x` in `[*@bot`", "find \"` @bot `\""]
+        ["show README.md", "find needle", "list odd", "find `x` in `*@bot`", "find \"` @bot `\""]
     {
         let id = rig.ask(&format!("@scout {request}")).await;
         let answer = rig.answer(id).await;
