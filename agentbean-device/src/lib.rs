@@ -4,7 +4,7 @@
 //! there. It keeps nothing but its [`Profile`] and the results that the hub has yet to acknowledge.
 //!
 //! It also reads the folders that its owner [shares](Sharing), once the hub has allowed a read, and
-//! runs the built-in [scout](SCOUT). Both read through `agentbean-permissions`, so secrets and the
+//! runs the built-in [scout](agentbean_contracts::SCOUT_RUNTIME). Both read through `agentbean-permissions`, so secrets and the
 //! device's [private paths](Settings::private_paths) never leave it.
 //!
 //! ```
@@ -48,5 +48,5 @@ pub use offers::{full_path, offer_runtimes, offer_scout, project_folder};
 pub use profile::Profile;
 pub use profiles::{joined_profiles, local_device, other_database_folder, profile_folder};
 pub use projects::Sharing;
-pub use runtimes::{SCOUT, check_setup, runtime_id};
+pub use runtimes::{check_setup, runtime_id};
 pub use settings::Settings;

@@ -8,7 +8,7 @@ use std::{
 use agentbean_client::Client;
 use agentbean_contracts::*;
 
-use crate::{Error, Profile, SCOUT, Settings, error::at, runtimes};
+use crate::{Error, Profile, Settings, error::at};
 
 /// A folder's absolute path without links, in the form that agents and the hub take.
 pub fn full_path(folder: &Path) -> io::Result<String> {
@@ -39,7 +39,7 @@ pub async fn offer_runtimes(
     let Some(offer) = Offer::new("offered", owner, profile, settings) else {
         return Ok(Vec::new());
     };
-    let has_agents = offer.has_agent(|runtime| runtime != Some(SCOUT)).await?;
+    let has_agents = offer.has_agent(|runtime| runtime != Some(SCOUT_RUNTIME)).await?;
     let mut offered = Vec::new();
     for runtime in settings.catalogue.scan() {
         let asks_first = runtime.modes.iter().any(|held| held.mode == PermissionMode::Default);
@@ -53,7 +53,7 @@ pub async fn offer_runtimes(
     Ok(offered)
 }
 
-/// Adds [`@scout`](SCOUT) on the suggested folder, unless the device has a scout or the name is taken.
+/// Adds [`@scout`](SCOUT_RUNTIME) on the suggested folder, unless the device has a scout or the name is taken.
 ///
 /// Call it once the device is ready. It adds one at most once, so a scout that was removed stays
 /// removed.
@@ -62,12 +62,11 @@ pub async fn offer_scout(
     profile: &Profile,
     settings: &Settings,
 ) -> Result<Option<Agent>, Error> {
-    let offer = Offer::new("offered-scout", owner, profile, settings);
-    let Some(offer) = offer.filter(|_| runtimes::has_scout(&settings.catalogue)) else {
+    let Some(offer) = Offer::new("offered-scout", owner, profile, settings) else {
         return Ok(None);
     };
-    let has_scout = offer.has_agent(|runtime| runtime == Some(SCOUT)).await?;
-    let scout = if has_scout { None } else { offer.add(SCOUT).await? };
+    let has_scout = offer.has_agent(|runtime| runtime == Some(SCOUT_RUNTIME)).await?;
+    let scout = if has_scout { None } else { offer.add(SCOUT_RUNTIME).await? };
     offer.close()?;
     Ok(scout)
 }

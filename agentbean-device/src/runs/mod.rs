@@ -62,7 +62,7 @@ impl Runner {
         let mut journal = Journal::new(job.dispatch_id);
         let outcome = if !self.settings.runs_agents {
             Some(RunOutcome::Failed { failure: agent_error(RUNS_NO_AGENTS) })
-        } else if is_scout(&self.settings.catalogue, &job.setup.launch) {
+        } else if is_scout(&job.setup.launch) {
             scout::take_turn(self, &job, agent_name.as_deref(), &mut journal, &cancelled).await
         } else {
             self.run_over_acp(job, &mut journal, &cancelled).await

@@ -1,9 +1,14 @@
 //! What the scout says, as Markdown.
 
-use agentbean_permissions::{Changes, EntryKind, FileText, Listing, Matches, Refusal, Status};
+use agentbean_permissions::{
+    Changes, Entry, EntryKind, FileText, Listing, Matches, Refusal, Status,
+};
 
 use super::markdown::{block, one_line, span};
 use crate::projects::git_state;
+
+/// The files of one name that an answer lists.
+const NAMES: usize = 100;
 
 pub(super) const HELP: &str = "\
 I search and show the files of my folder. **I am not a language model**: I match words, and cannot \
@@ -11,7 +16,7 @@ explain or change anything.
 
 - `find TEXT`: the lines that hold it. Add `in src` or `in *.rs` to narrow it, and quotes for an exact match.
 - `show PATH`, or `show PATH:10-40`: a file, or some of its lines
-- `list`, or `list DIR`: what a folder holds
+- `list`, `list DIR` or `list *.md`: what a folder holds, or the files of a kind
 - `status`, `changes`: what has changed in Git
 - `more`: the next page
 
@@ -37,14 +42,26 @@ pub(super) fn text(file: &FileText) -> String {
 }
 
 pub(super) fn listing(place: &str, listing: &Listing) -> String {
-    let names = listing.entries.iter().map(|entry| {
-        let slash = if entry.kind == EntryKind::Directory { "/" } else { "" };
-        format!("{}{slash}", one_line(entry.path.as_str()))
-    });
-    match lines(names) {
+    match lines(listing.entries.iter().map(path_of)) {
         Some(names) => format!("In {place}:\n\n{names}"),
         None => format!("There is nothing to list in {place}."),
     }
+}
+
+pub(super) fn named(name: &str, listing: &Listing) -> String {
+    let (name, count) = (span(name), listing.entries.len());
+    match lines(listing.entries.iter().take(NAMES).map(path_of)) {
+        Some(names) if count > NAMES => {
+            format!("The first {NAMES} of {count} files named {name}:\n\n{names}")
+        }
+        Some(names) => format!("Files named {name}:\n\n{names}"),
+        None if listing.next_cursor.is_some() => format!("So far, no file is named {name}."),
+        None => format!("No file is named {name}."),
+    }
+}
+
+fn path_of(entry: &Entry) -> String {
+    one_line(entry.path.as_str()) + if entry.kind == EntryKind::Directory { "/" } else { "" }
 }
 
 pub(super) fn matches(place: &str, sought: &str, found: &Matches) -> String {

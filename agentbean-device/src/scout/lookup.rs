@@ -2,7 +2,8 @@
 
 use agentbean_contracts::ToolKind;
 use agentbean_permissions::{
-    Engine, GitChanges, GitStatus, ListFiles, ProjectPath, ReadFile, Refusal, Scope, Search,
+    Engine, GitChanges, GitStatus, ListFiles, MAX_ANSWER_BYTES, ProjectPath, ReadFile, Refusal,
+    Scope, Search,
 };
 
 use super::{answers, markdown::span};
@@ -15,6 +16,8 @@ const TEXT_BYTES: usize = 12 * 1024;
 pub(super) enum Lookup {
     Read(ReadFile),
     List(ListFiles),
+    /// The entries at any depth that have this name, in which `*` stands for anything.
+    Named(ListFiles, String),
     /// With what it looks for, as Markdown.
     Search(Search, String),
     Status(GitStatus),
@@ -47,6 +50,14 @@ impl Lookup {
         Self::List(ListFiles { max_bytes: LIST_BYTES, ..ListFiles::new(path) })
     }
 
+    pub(super) fn named(name: &str) -> Self {
+        let all = ListFiles::new(ProjectPath::root());
+        Self::Named(
+            ListFiles { recursive: true, max_bytes: MAX_ANSWER_BYTES, ..all },
+            name.to_owned(),
+        )
+    }
+
     pub(super) fn search(search: Search, sought: String) -> Self {
         Self::Search(Search { max_bytes: LIST_BYTES, ..search }, sought)
     }
@@ -63,6 +74,7 @@ impl Lookup {
         match self {
             Self::Read(ReadFile { path, .. })
             | Self::List(ListFiles { path, .. })
+            | Self::Named(ListFiles { path, .. }, _)
             | Self::Search(Search { path, .. }, _)
             | Self::Status(GitStatus { path, .. })
             | Self::Changes(GitChanges { path, .. }) => path,
@@ -88,6 +100,7 @@ impl Lookup {
         match self {
             Self::Read(_) => format!("Read {place}"),
             Self::List(_) => format!("List {place}"),
+            Self::Named(_, name) => format!("List the files named {}", span(name)),
             Self::Search(_, sought) => format!("Search {place} for {sought}"),
             Self::Status(_) => "Read the Git status".to_owned(),
             Self::Changes(_) => "List the changes in Git".to_owned(),
@@ -104,6 +117,12 @@ impl Lookup {
             Self::List(query) => {
                 let listing = engine.run(agent, query)?;
                 (answers::listing(&self.place(), &listing), listing.next_cursor)
+            }
+            Self::Named(query, name) => {
+                let mut listing = engine.run(agent, query)?;
+                listing.entries.retain(|entry| is_named(entry.path.name(), &name));
+                is_miss = listing.entries.is_empty() && listing.next_cursor.is_none();
+                (answers::named(&name, &listing), listing.next_cursor)
             }
             Self::Search(query, sought) => {
                 let found = engine.run(agent, query)?;
@@ -129,10 +148,20 @@ impl Lookup {
         let mut next = self.clone();
         let (Self::Read(ReadFile { cursor, .. })
         | Self::List(ListFiles { cursor, .. })
+        | Self::Named(ListFiles { cursor, .. }, _)
         | Self::Search(Search { cursor, .. }, _)
         | Self::Status(GitStatus { cursor, .. })
         | Self::Changes(GitChanges { cursor, .. })) = &mut next;
         *cursor = Some(position);
         next
+    }
+}
+
+/// Whether a name fits a pattern with one `*` at most, in any letter case.
+fn is_named(name: &str, pattern: &str) -> bool {
+    let (name, pattern) = (name.to_lowercase(), pattern.to_lowercase());
+    match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => name == pattern,
     }
 }

@@ -124,6 +124,10 @@ fn find(text: &str) -> Planned {
         Some((_, lookups)) => {
             Ok([guesses(lookups), vec![literal(text, is_lower(text), None)?]].concat())
         }
+        None if text.starts_with("*.") && is_file_name(text) => Ok(vec![Lookup::named(text)]),
+        None if is_file_name(text) => {
+            Ok(vec![literal(text, is_lower(text), None)?, Lookup::named(text)])
+        }
         None => text_or_words(text, None),
     }
 }
@@ -155,7 +159,8 @@ fn by_path(mut text: &str, lookups_of: fn(&str) -> Planned) -> Planned {
     match opening_quote(path) {
         Some((quoted, _)) => lookups_of(quoted),
         None if path.is_empty() || path == "文件" => lookups_of(""),
-        None if is_like_a_path(path) => lookups_of(path),
+        None if is_file_name(path) && path.contains('*') => Ok(vec![Lookup::named(path)]),
+        None if is_like_a_path(path) => Ok(or_elsewhere(lookups_of(path)?, path)),
         None => Ok([guesses(lookups_of(path)), sentence(text, None)?].concat()),
     }
 }
@@ -182,7 +187,7 @@ fn without_a_verb(request: &str) -> Planned {
     }
     lookups.extend(match path {
         // A secret's name gets its explanation. A plain word that some rule protects is searched for.
-        Some(path) if is_like_a_path(path) => show(path)?,
+        Some(path) if is_like_a_path(path) => or_elsewhere(show(path)?, path),
         Some(word) => guesses(show(word)),
         None => sentence(request, None)?,
     });
@@ -193,6 +198,17 @@ fn without_a_verb(request: &str) -> Planned {
 fn is_like_a_path(text: &str) -> bool {
     !text.contains(char::is_whitespace)
         && (text == "." || unpunctuated(text).contains(['/', '.', '\\']))
+}
+
+fn is_file_name(text: &str) -> bool {
+    let has_extension = text.rsplit_once('.').is_some_and(|(_, extension)| !extension.is_empty());
+    has_extension && text.chars().all(|c| c.is_alphanumeric() || "._-*".contains(c))
+}
+
+/// People often give a file's name without its folder, or in another letter case.
+fn or_elsewhere(mut lookups: Vec<Lookup>, path: &str) -> Vec<Lookup> {
+    lookups.extend(is_file_name(path).then(|| Lookup::named(path)));
+    lookups
 }
 
 fn guesses(planned: Planned) -> Vec<Lookup> {

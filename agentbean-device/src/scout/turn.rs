@@ -214,6 +214,7 @@ fn try_in_order(engine: &Engine, one_use: Option<&str>, plan: Plan) -> Option<At
     let (mut misses, mut attempt) = (Vec::new(), None);
     for lookup in plan.0 {
         match &attempt {
+            Some((_, Err(Refusal::NotFound))) if matches!(lookup, Lookup::List(_)) => continue,
             None | Some((_, Err(Refusal::NotFound | Refusal::NotAFile))) => {}
             Some((_, Ok(Found { is_miss: true, markdown, .. }))) => misses.push(markdown.clone()),
             Some(_) => break,

@@ -1,4 +1,4 @@
-use agentbean_device::{SCOUT, full_path};
+use agentbean_device::full_path;
 
 use crate::*;
 
@@ -14,7 +14,7 @@ async fn scout_in(mode: PermissionMode) -> (Rig, Agent) {
     let rig = Rig::new().await;
     let folder = rig.device.folder_of("app");
     write_files(&folder, FILES);
-    let launch = Launch::Runtime { id: SCOUT.into() };
+    let launch = Launch::Runtime { id: SCOUT_RUNTIME.into() };
     let setup = AgentSetup { launch, folder: full_path(&folder).unwrap(), mode, model: None };
     let scout =
         CreateAgent { device_id: rig.device.id(), name: "scout".into(), setup, offered: false };
@@ -133,6 +133,7 @@ async fn it_understands_what_a_new_user_types() {
     let (rig, _) = scout_in(PermissionMode::Plan).await;
     commit_all(&rig.device.folder_of("app"));
     write_files(&rig.device.folder_of("app"), &[("Makefile", "all: changed\n")]);
+    // Fewer than the 30 runs that a person may start in a minute.
     let table = [
         ("@scout, please search for todo", "2: TODO", "walrus"),
         ("grep -rn TODO @scout", "2: TODO", "later"),
@@ -161,6 +162,8 @@ async fn it_understands_what_a_new_user_types() {
         ("@scout list all the files in src", "src/parser.rs", "README"),
         ("@scout ls", "README.md\nmy notes.txt\nsrc/\n", ".env"),
         ("@scout 列出文件", "README.md", ".env"),
+        ("@scout show Parser.rs", "src/parser.rs", "README"),
+        ("@scout find *.md", "README.md", "Makefile"),
         ("@scout git status", "`trunk`:\n\n```\nmodified: Makefile", "README"),
         ("@scout 变更", "modified: Makefile", "README"),
     ];

@@ -159,7 +159,7 @@ async fn share_adds_renames_lists_and_removes() {
     assert!(machine.succeed(&["share"]).await.contains("agentbean pair"));
     machine.succeed(&["share", "--name", "Main"]).await;
     machine.succeed(&["share", "."]).await;
-    let other = machine.folder("other");
+    machine.folder("other");
     assert!(machine.fail(&["share", "../other", "--name", "main"]).await.contains("--name"));
     machine.succeed(&["share", "../other"]).await;
     assert_eq!(names(&hub).await, ["Main", "other"]);
@@ -171,7 +171,7 @@ async fn share_adds_renames_lists_and_removes() {
     assert!(machine.fail(&["share", "missing"]).await.contains("exists"));
 
     #[cfg(unix)]
-    fs::remove_dir(other).unwrap();
+    fs::remove_dir(machine.folder("other")).unwrap();
     machine.succeed(&["share", "--remove", "../other/"]).await;
     machine.succeed(&["share", "--remove", "--name", "MAIN"]).await;
     assert!(machine.fail(&["share", "--remove"]).await.contains("not shared"));

@@ -8,7 +8,7 @@ use std::{
 use agentbean_client::{Client, Home};
 use agentbean_contracts::*;
 use agentbean_device::{
-    Catalogue, SCOUT, check_setup, full_path, joined_profiles, local_device, runtime_id,
+    Catalogue, check_setup, full_path, joined_profiles, local_device, runtime_id,
 };
 use agentbean_domain::names::Name;
 use anyhow::{Context, Result, anyhow, ensure};
@@ -97,7 +97,7 @@ async fn add(home: &Home, client: &Client, team_id: TeamId, options: Add) -> Res
         None => Launch::Command { command },
     };
     ensure!(
-        model.is_none() || launch != Launch::Runtime { id: SCOUT.to_owned() },
+        model.is_none() || launch != Launch::Runtime { id: SCOUT_RUNTIME.to_owned() },
         "the scout is not a language model; leave out --model"
     );
     let setup = AgentSetup { launch, folder, mode, model };

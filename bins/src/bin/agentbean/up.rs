@@ -4,8 +4,8 @@ use std::path::Path;
 
 use agentbean_bins::{HostedHub, HubOptions, say, sign_in_link, stop_requested};
 use agentbean_client::Home;
-use agentbean_contracts::{Agent, ListAgents};
-use agentbean_device::{Catalogue, SCOUT, Settings, offer_runtimes, offer_scout, project_folder};
+use agentbean_contracts::{Agent, ListAgents, SCOUT_RUNTIME as SCOUT};
+use agentbean_device::{Catalogue, Settings, offer_runtimes, offer_scout, project_folder};
 use anyhow::Result;
 
 pub(crate) async fn run(home: &Home, options: &HubOptions) -> Result<()> {
