@@ -232,7 +232,7 @@ mod tests {
         let home = Home::at(folder.path());
         for url in ["http://127.0.0.1:1", "http://127.0.0.1:2"] {
             let lock = home.lock_hub().unwrap();
-            lock.publish(url, "token").unwrap();
+            lock.publish(url, None, "token").unwrap();
             assert_eq!(identity(None).client(&home).unwrap().url(), url);
         }
         let stopped = identity(None).client(&home);
