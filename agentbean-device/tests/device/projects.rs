@@ -23,13 +23,7 @@ impl Shared {
         write_files(&folder, files);
         let device =
             TestDevice::start_with(&hub, |settings| adjust(settings, &folder)).await.unwrap();
-        let (team_id, owner) = (hub.admin().team_id, hub.client());
-        let paired = owner.call(CreatePairing { team_id, name: "reader".into() }).await.unwrap();
-        let level =
-            SetAccessLevel { agent_id: paired.pairing.agent_id, level: AccessLevel::TrustedRead };
-        owner.call(level).await.unwrap();
-        let reader =
-            Client::paired(hub.url(), paired.pairing.client_id, &paired.client_secret).unwrap();
+        let (reader, _) = hub.pair("reader", AccessLevel::TrustedRead).await.unwrap();
         let shared = Self { hub, device, reader, root };
         shared.share(&folder).await.unwrap();
         shared
