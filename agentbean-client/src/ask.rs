@@ -18,6 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Something that happened to a request.
 #[derive(Debug, Clone, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "each is taken as it comes")]
 pub enum AnswerEvent {
     /// It is queued, for this reason.
     Waiting(WaitReason),

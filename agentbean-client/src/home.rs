@@ -153,6 +153,11 @@ impl Home {
         Ok(Client::new(&hub.url, &token)?)
     }
 
+    /// The address of the hub that runs here.
+    pub fn hub_url(&self) -> Result<String, HomeError> {
+        Ok(self.running_hub().ok_or_else(|| self.no_hub())?.url)
+    }
+
     /// The address at which other machines reach the running hub, if it has one.
     pub fn public_url(&self) -> Option<String> {
         self.running_hub()?.public_url

@@ -110,7 +110,7 @@ impl SavedIdentity {
     pub fn url(&self, home: &Home) -> Result<String, IdentityError> {
         match &self.server_url {
             Some(url) => Ok(url.clone()),
-            None => Ok(home.client()?.url().to_owned()),
+            None => Ok(home.hub_url()?),
         }
     }
 

@@ -1,6 +1,8 @@
 //! Shared folders, and reading them.
 
-use crate::{ApiError, DeviceId, Paging, ProjectId, ReadId, TeamId, UserId, wire::apply};
+use crate::{
+    ApiError, DeviceId, Paging, Permission, ProjectId, ReadId, TeamId, UserId, wire::apply,
+};
 
 /// A folder that its owner lets paired agents read, under grants.
 #[apply(record)]
@@ -17,6 +19,8 @@ pub struct Project {
     pub online: bool,
     /// Its path on the device. Only its owner and that device see this.
     pub folder: Option<String>,
+    /// Whether `project:unshare` is available.
+    pub unshare: Permission,
 }
 
 /// Lists a team's shared folders, oldest first. A device sees only its own.
@@ -173,7 +177,7 @@ pub struct GetGitStatus {
 }
 
 words! {
-    /// How a path differs in Git.
+    /// How a path differs in Git. A rename is a deletion and an addition.
     pub enum GitState {
         /// It is new.
         Added = "added",
@@ -181,8 +185,6 @@ words! {
         Modified = "modified",
         /// It is gone.
         Deleted = "deleted",
-        /// It was moved here.
-        Renamed = "renamed",
         /// A merge left it unresolved.
         Conflicted = "conflicted",
         /// Git does not track it.

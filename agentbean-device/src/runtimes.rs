@@ -4,7 +4,7 @@ use std::path::Path;
 
 use agentbean_acp::{Catalogue, Error};
 use agentbean_contracts::{
-    AgentSetup, Launch, ModeInfo, PermissionMode, RuntimeInfo, RuntimeState, SCOUT_RUNTIME,
+    AgentSetup, Launch, ModeInfo, PermissionMode, Risk, RuntimeInfo, RuntimeState, SCOUT_RUNTIME,
 };
 
 pub(crate) fn is_scout(launch: &Launch) -> bool {
@@ -45,9 +45,10 @@ pub(crate) fn scan(catalogue: &Catalogue) -> Vec<RuntimeInfo> {
         name: "Scout".to_owned(),
         state: RuntimeState::Ready,
         install: String::new(),
+        // In no mode can it change anything.
         modes: PermissionMode::ALL
             .iter()
-            .map(|&mode| ModeInfo { mode, risk: mode.risk() })
+            .map(|&mode| ModeInfo { mode, risk: Risk::Normal })
             .collect(),
     });
     runtimes

@@ -14,7 +14,7 @@ pub(crate) use self::relay::Reads;
 use crate::{
     agents::{check_folder, folder_name},
     context::{Context, new_id},
-    error::{Error, Result},
+    error::{Error, Result, permission},
     grants,
     operations::{Admitted, Handler, Reply, Staged},
     paging::Pager,
@@ -124,5 +124,6 @@ fn view(cx: &mut Context<'_, '_>, row: ProjectRow, reader: UserId) -> Result<Pro
     let ProjectRow { id, name, owner_id, device_id, folder, .. } = row;
     let (online, folder) =
         (cx.tx.device_is_online(device_id)?, (reader == owner_id).then_some(folder));
-    Ok(Project { id, name, owner_id, device_id, online, folder })
+    let unshare = permission(access::unshare(reader, owner_id).map_err(Into::into))?;
+    Ok(Project { id, name, owner_id, device_id, online, folder, unshare })
 }

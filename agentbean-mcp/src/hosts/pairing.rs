@@ -89,8 +89,7 @@ pub(super) async fn pair(
             Err(HostError::IdentityTaken(name.to_owned()))
         }
         (Credential::Given { server_url, allow_http, client_id, secret }, _) => {
-            let url =
-                server_url.map_or_else(|| local_url(home), |url| Ok(url.trim().to_owned()))?;
+            let url = server_url.map_or_else(|| home.hub_url(), |url| Ok(url.trim().to_owned()))?;
             let client = Client::paired(&url, client_id, secret)?;
             if !allow_http && !is_private(client.url()) {
                 return Err(HostError::Unencrypted);
@@ -106,10 +105,6 @@ pub(super) async fn pair(
         }
         (Credential::Local, saved) => pair_here(home, name, named, known, saved).await,
     }
-}
-
-fn local_url(home: &Home) -> Result<String, HostError> {
-    Ok(home.client()?.url().to_owned())
 }
 
 fn is_private(url: &str) -> bool {

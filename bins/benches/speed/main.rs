@@ -2,7 +2,8 @@
 //!
 //!     cargo bench -p agentbean [-- PART…]
 //!
-//! The parts are `send`, `stored`, `fan-out`, `agent` and `start`. All traffic stays on loopback.
+//! The parts are `send`, `stored`, `fan-out`, `agent`, `gateway` and `start`. All traffic stays on
+//! loopback.
 
 #![expect(
     clippy::unwrap_used,
@@ -13,7 +14,9 @@
 mod agent;
 mod baseline;
 mod fan_out;
+mod gateway;
 mod load;
+mod mcp;
 mod measure;
 mod messages;
 mod start;
@@ -22,7 +25,7 @@ mod support;
 
 use support::Machine;
 
-const PARTS: [&str; 5] = ["send", "stored", "fan-out", "agent", "start"];
+const PARTS: [&str; 6] = ["send", "stored", "fan-out", "agent", "gateway", "start"];
 
 fn main() {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
@@ -47,6 +50,7 @@ fn main() {
                 "stored" => messages::with_a_million_stored().await,
                 "fan-out" => fan_out::run().await,
                 "agent" => agent::run().await,
+                "gateway" => gateway::run().await,
                 _ => start::run().await,
             }
         }

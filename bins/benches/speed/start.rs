@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use agentbean_contracts::CreateDeviceInvite;
 use tokio::{net::TcpStream, time::sleep};
 
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
     load::Target,
     machine,
     measure::{Samples, cpu_time, report, resident_memory},
-    support::{Running, SERVER},
+    support::{DAEMON, Running, SERVER},
 };
 
 const IDLE: Duration = Duration::from_secs(20);
@@ -24,9 +25,17 @@ pub async fn run() {
     let up = for_up.up().await;
     report("`agentbean up`, first start to its link", Samples(vec![start.elapsed()]), "", "");
 
-    let before = [hub.pid(), up.pid()].map(|pid| (pid, cpu_time(pid)));
+    let for_daemon = machine();
+    let code = hub.client.call(CreateDeviceInvite { team_id: hub.team_id }).await.unwrap().code;
+    let joining =
+        ["--invite-code", &code, "--server-url", hub.client.url(), "--profile-id", "team"];
+    for_daemon.succeed(&[&["device", "connect", "--no-service"], &joining[..]].concat()).await;
+    let daemon = for_daemon.command(DAEMON, &[]).stdout(Stdio::null()).spawn().unwrap();
+    sleep(Duration::from_secs(1)).await;
+
+    let before = [hub.pid(), up.pid(), daemon.id().unwrap()].map(|pid| (pid, cpu_time(pid)));
     sleep(IDLE).await;
-    let [hub_idle, up_idle] = before.map(|(pid, before)| {
+    let [hub_idle, up_idle, daemon_idle] = before.map(|(pid, before)| {
         format!(
             "{}; {:.2}% CPU",
             resident_memory(pid),
@@ -35,6 +44,8 @@ pub async fn run() {
     });
     report("Idle hub", hub_idle, "20 MiB", "");
     report("Idle `agentbean up`, hub and device", up_idle, "", "");
+    report("Idle daemon", daemon_idle, "12 MiB; 0.1% CPU", "");
+    drop(daemon);
     report("Restart to healthy after `kill -9`", restarts(&for_hub, hub).await, "50 ms", "");
     report(
         "`agentbean call`, start to exit",

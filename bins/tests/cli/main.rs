@@ -2,10 +2,16 @@
 
 #![expect(clippy::unwrap_used, clippy::expect_used, reason = "helpers of tests")]
 
+mod bridge;
 mod commands;
 mod crashes;
+mod devices;
+mod doctor;
+mod gateway;
+mod pairing;
 #[cfg(unix)]
 mod processes;
+mod scout;
 mod starting;
 #[path = "../support/mod.rs"]
 mod support;

@@ -2436,8 +2436,8 @@ export interface components {
             /** @description How the file differs from the index. */
             unstaged?: components["schemas"]["GitState"] | null;
         };
-        /** @description How a path differs in Git. */
-        GitState: "added" | "modified" | "deleted" | "renamed" | "conflicted" | "untracked";
+        /** @description How a path differs in Git. A rename is a deletion and an addition. */
+        GitState: "added" | "modified" | "deleted" | "conflicted" | "untracked";
         /** @description A page of a project's Git status. */
         GitStatus: {
             /** @description The current branch. Null if the head is detached. */
@@ -3121,6 +3121,8 @@ export interface components {
             online: boolean;
             /** @description The person who grants access to it. */
             ownerId: components["schemas"]["UserId"];
+            /** @description Whether `project:unshare` is available. */
+            unshare: components["schemas"]["Permission"];
         };
         ProjectId: string;
         /** @description Any read: an object with one key, which names the variant. */

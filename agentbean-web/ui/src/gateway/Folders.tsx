@@ -72,8 +72,7 @@ function FolderRow({ project }: { project: Project }): ReactNode {
         <small className="state" data-on={project.online}>
           {project.online ? deviceText.online : deviceText.offline}
         </small>
-        {/* The hub gives the path only to the owner, who alone can unshare. */}
-        {project.folder && (
+        {project.unshare.allowed && (
           <Button small onClick={() => setAsking(true)}>
             {text.unshare}
           </Button>

@@ -2,6 +2,11 @@
 
 mod agent;
 mod ask;
+mod device;
+mod doctor;
+mod gateway;
+mod pair;
+mod share;
 mod terminal;
 mod up;
 
@@ -31,6 +36,17 @@ enum Command {
     Agent(agent::Command),
     /// Send a request to an agent and stream its answer; exits 0 only if it succeeds
     Ask(ask::Options),
+    /// Run the hub and this device only to let paired agents message each other and read a project
+    Gateway(gateway::Options),
+    /// Let paired agents ask to read a folder of this device
+    Share(share::Options),
+    /// Connect a coding agent in your own terminal to the gateway
+    Pair(pair::Options),
+    /// Check the gateway, the shared folders and the paired hosts; exits 0 only if all is well
+    Doctor(doctor::Options),
+    /// Join this device to a hub
+    #[command(subcommand)]
+    Device(device::Command),
     /// Call any operation and print its answer as JSON
     Call {
         /// The operation, such as auth:whoami
@@ -38,6 +54,9 @@ enum Command {
         /// Its input, or - to read that from standard input
         #[arg(default_value = "{}")]
         json: String,
+        /// Act as this paired agent, not as the administrator
+        #[arg(long, value_name = "NAME")]
+        identity: Option<String>,
     },
     /// Print the API token
     Token,
@@ -60,9 +79,18 @@ async fn execute(command: Command) -> Result<ExitCode> {
         }
         Command::Agent(command) => agent::run(&home, command).await?,
         Command::Ask(options) => return ask::run(&home.client()?, options).await,
-        Command::Call { operation, json } => {
-            let ack =
-                home.client()?.call_json(&operation, argument_or_input(json)?.into_bytes()).await?;
+        Command::Gateway(options) => gateway::run(&home, options).await?,
+        Command::Share(options) => share::run(&home, options).await?,
+        Command::Pair(options) => pair::run(&home, options).await?,
+        Command::Doctor(options) => return doctor::run(&home, options).await,
+        Command::Device(command) => device::run(&home, command).await?,
+        Command::Call { operation, json, identity } => {
+            let client = match identity {
+                Some(name) => home.identity(&name)?.client(&home)?,
+                None => home.client()?,
+            };
+            let operation = agentbean_mcp::operation_of(&operation).unwrap_or(&operation);
+            let ack = client.call_json(operation, argument_or_input(json)?.into_bytes()).await?;
             writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&ack)?)?;
             ack.into_result()?;
         }
