@@ -19,7 +19,7 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
-    Error, Profile, Settings,
+    Error, Profile, Reader, Settings,
     agents::Inventory,
     error::at,
     outbox::{Outbox, insist},
@@ -47,6 +47,7 @@ pub enum Status {
 pub struct Device {
     task: Option<AbortOnDropHandle<Result<(), Error>>>,
     status: watch::Receiver<Status>,
+    reader: Reader,
     leaving: CancellationToken,
 }
 
@@ -59,7 +60,7 @@ impl Device {
         let leaving = CancellationToken::new();
         let runner = Arc::new(Runner::new(hub, settings, outbox, leaving.clone()));
         let signals = Arc::new(Signals::new());
-        let status = signals.status.subscribe();
+        let (status, reader) = (signals.status.subscribe(), runner.reader.clone());
         let mut daemon = Daemon {
             runner,
             signals,
@@ -76,6 +77,7 @@ impl Device {
         Ok(Self {
             task: Some(AbortOnDropHandle::new(tokio::spawn(daemon.run(events)))),
             status,
+            reader,
             leaving,
         })
     }
@@ -84,6 +86,11 @@ impl Device {
     pub async fn ready(&mut self) -> Result<(), Error> {
         let is_ready = self.status.wait_for(|status| *status == Status::Online).await.is_ok();
         if is_ready { Ok(()) } else { Err(self.failed().await) }
+    }
+
+    /// For a hub in the same process, which can read by it and spare each read the socket.
+    pub fn reader(&self) -> Reader {
+        self.reader.clone()
     }
 
     /// Waits for its status to change, or for the error with which it stops by itself. Safe to cancel.

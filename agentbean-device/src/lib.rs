@@ -47,6 +47,6 @@ pub use gateway::{GatewayError, GatewaySettings};
 pub use offers::{full_path, offer_runtimes, offer_scout, project_folder};
 pub use profile::Profile;
 pub use profiles::{joined_profiles, local_device, other_database_folder, profile_folder};
-pub use projects::Sharing;
+pub use projects::{Reader, Sharing};
 pub use runtimes::{check_setup, runtime_id};
 pub use settings::Settings;

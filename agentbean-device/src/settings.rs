@@ -19,7 +19,7 @@ pub struct Settings {
     /// Files and folders that are never read for an agent, whichever project holds them. The state
     /// folder is one of them, listed or not.
     pub private_paths: Vec<PathBuf>,
-    /// How many reads of shared folders may be under way. More are refused as `unavailable`: 64.
+    /// How many reads of shared folders may be under way: 64. Sixteen times as many may wait.
     pub read_limit: usize,
     /// A project folder to propose to its owner for new agents.
     pub suggested_folder: Option<String>,

@@ -13,7 +13,7 @@ use agentbean_client::{Error, Events, Update};
 use agentbean_contracts::Event;
 use tokio::sync::{Notify, watch};
 
-use crate::{Status, projects::Reads, runs::Runner};
+use crate::{Status, runs::Runner};
 
 /// What the device's loop has yet to act on. Any number of updates add up to one wake-up.
 pub(crate) struct Signals {
@@ -53,10 +53,9 @@ pub(crate) async fn follow(
     runner: Arc<Runner>,
     signals: Arc<Signals>,
 ) -> Error {
-    let reads = Reads::new(runner.hub.clone(), runner.projects.clone(), runner.settings.read_limit);
     loop {
         match events.next().await {
-            Ok(Update::Read(order)) => reads.start(order),
+            Ok(Update::Read(order)) => runner.reader.answer(runner.hub.clone(), order),
             Ok(Update::Connected { .. }) => signals.wake(true),
             Ok(Update::Event { event, .. }) => {
                 signals.wake(matches!(event, Event::DeviceWoken { agents_changed: true }));

@@ -86,8 +86,8 @@ impl Hub {
 /// A call whose every transaction first checks the caller's credential.
 pub(crate) struct Admitted {
     pub(crate) hub: Hub,
+    pub(crate) token: Option<TokenHash>,
     caller: Caller,
-    token: Option<TokenHash>,
     claim: Option<Claim>,
 }
 

@@ -57,17 +57,21 @@ pub(crate) trait Item: Send {
     fn json_bytes(&self) -> usize;
 }
 
+/// Bytes whose escaped size fits a `u8`, so that adding them up compiles to vectors.
+const CHUNK: usize = 32;
+
 /// The size of `text` inside a JSON string.
 pub(crate) fn json_bytes(text: &str) -> usize {
-    text.bytes().map(|byte| usize::from(escaped_bytes(byte))).sum()
+    let (chunks, rest) = text.as_bytes().as_chunks::<CHUNK>();
+    let sum =
+        |bytes: &[u8]| bytes.iter().map(|&byte| escaped_bytes(byte)).fold(0, u8::wrapping_add);
+    chunks.iter().map(|chunk| usize::from(sum(chunk))).sum::<usize>() + usize::from(sum(rest))
 }
 
 pub(crate) fn escaped_bytes(byte: u8) -> u8 {
-    match byte {
-        b'"' | b'\\' | b'\n' | b'\t' => 2,
-        ..b' ' => 6,
-        _ => 1,
-    }
+    let is_short_control = (byte == b'\n') | (byte == b'\t');
+    let is_pair = is_short_control | (byte == b'"') | (byte == b'\\');
+    1 + u8::from(is_pair) + 5 * u8::from((byte < b' ') & !is_short_control)
 }
 
 /// The last item of the page before. The default lies before every item.

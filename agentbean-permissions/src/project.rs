@@ -13,6 +13,7 @@ use crate::{
     ProjectPath, Refusal, Rules,
     folder::Folder,
     location::Locations,
+    platform,
     screening::{self, Protection},
 };
 
@@ -149,6 +150,13 @@ impl Project {
             let check = |is_folder| {
                 self.check_name(&names[..depth], name, is_folder, &mut |it| folder.holds(it))
             };
+            // On the way down nearly every name is a plain folder, and opening it proves that.
+            let is_likely_folder =
+                depth + 1 < names.len() && platform::is_plain(name) && check(true).is_ok();
+            if let Some(inner) = is_likely_folder.then(|| folder.open(name).ok()).flatten() {
+                place.above.push(std::mem::replace(&mut place.folder, inner));
+                continue;
+            }
             match find(folder, name) {
                 Ok((name, true)) if check(true).is_ok() => {
                     let inner = folder.open(&name)?;

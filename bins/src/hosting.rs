@@ -146,6 +146,8 @@ impl HostedHub {
         let profile =
             Profile::load_or_register(&settings.state_folder, &self.admin, self.team_id).await?;
         let mut device = Device::start(&profile, settings)?;
+        let reader = device.reader();
+        self.hub.read_locally(profile.device_id, move |order| reader.clone().read(order));
         device.ready().await?;
         Ok((profile, device))
     }

@@ -72,7 +72,8 @@ pub fn run(command: impl Future<Output = Result<ExitCode>>) -> ExitCode {
 }
 
 fn start_logging() -> Result<()> {
-    let filter = std::env::var("AGENTBEAN_LOG").unwrap_or_else(|_| "warn".to_owned());
+    // rmcp takes each call that a host abandons for an error.
+    let filter = std::env::var("AGENTBEAN_LOG").unwrap_or_else(|_| "warn,rmcp=off".to_owned());
     let filter: Targets = filter
         .parse()
         .context("AGENTBEAN_LOG must look like `debug` or `agentbean_device=debug`")?;

@@ -15,8 +15,8 @@ use std::{
 use agentbean_permissions::{Engine, Project, Rules, SetupError};
 use same_file::Handle;
 
-pub use self::sharing::Sharing;
-pub(crate) use self::{queries::git_state, reads::Reads};
+pub(crate) use self::queries::git_state;
+pub use self::{reads::Reader, sharing::Sharing};
 use crate::Settings;
 
 /// How long an unused folder is kept open. Meanwhile its disk cannot be ejected.

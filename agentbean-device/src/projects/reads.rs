@@ -1,53 +1,82 @@
 //! Carrying out the reads that the hub has allowed.
 
-use std::{sync::Arc, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 
 use agentbean_client::Connection;
 use agentbean_contracts::*;
 use agentbean_permissions::SetupError;
 use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
 
 use super::{Projects, queries};
 
-/// How long an answer waits for a hub that is away. By then its reader has long been refused.
+/// How long a read is worth starting and answering. By then its reader has long been refused.
 const ANSWER_WITHIN: Duration = Duration::from_secs(30);
 
-pub(crate) struct Reads {
-    hub: Connection,
+/// Reads that may wait for each one that may be under way.
+const WAITING_PER_SLOT: usize = 16;
+
+/// Reads a device's shared folders for its hub. Clones share it.
+#[derive(Clone)]
+pub struct Reader {
     projects: Arc<Projects>,
+    places: Arc<Semaphore>,
     slots: Arc<Semaphore>,
+    leaving: CancellationToken,
 }
 
-impl Reads {
-    pub(crate) fn new(hub: Connection, projects: Arc<Projects>, limit: usize) -> Self {
-        Self { hub, projects, slots: Arc::new(Semaphore::new(limit.min(Semaphore::MAX_PERMITS))) }
+impl Reader {
+    pub(crate) fn new(projects: Arc<Projects>, limit: usize, leaving: CancellationToken) -> Self {
+        let semaphore =
+            |permits: usize| Arc::new(Semaphore::new(permits.min(Semaphore::MAX_PERMITS)));
+        let places = semaphore(limit.saturating_mul(1 + WAITING_PER_SLOT));
+        Self { projects, places, slots: semaphore(limit), leaving }
     }
 
-    /// Starts a read, which answers by itself.
-    pub(crate) fn start(&self, ReadOrder { read_id, folder, query }: ReadOrder) {
-        let (hub, projects) = (self.hub.clone(), self.projects.clone());
-        let Ok(slot) = self.slots.clone().try_acquire_owned() else {
-            let message =
-                "the device that shares this project is busy with other reads; try again shortly";
-            let busy = ApiError::new(ErrorCode::Unavailable, message).because("device.busy");
-            return answer(hub, read_id, Err(busy));
-        };
-        tokio::task::spawn_blocking(move || {
-            let project = projects.shared(&folder).map_err(cannot_open);
-            let outcome = project.and_then(|project| queries::run(&project.engine, query));
-            drop(slot);
-            answer(hub, read_id, outcome);
-        });
+    /// Carries out a read that the hub has allowed. It checks no grant, and withholds secrets.
+    pub async fn read(self, order: ReadOrder) -> ReadOutcome {
+        self.try_read(order).await.unwrap_or_else(ReadOutcome::Refused)
     }
-}
 
-fn answer(hub: Connection, read_id: ReadId, outcome: Result<ReadOutcome, ApiError>) {
-    let answer = AnswerRead { read_id, outcome: outcome.unwrap_or_else(ReadOutcome::Refused) };
-    tokio::spawn(async move {
-        if let Ok(Err(error)) = tokio::time::timeout(ANSWER_WITHIN, hub.call(answer)).await {
-            tracing::debug!(%error, "the hub did not take the answer to a read");
+    async fn try_read(self, order: ReadOrder) -> Result<ReadOutcome, ApiError> {
+        let stopped = || unavailable("device.offline", "has stopped; its owner must start it");
+        if self.leaving.is_cancelled() {
+            return Err(stopped());
         }
-    });
+        let busy = || unavailable("device.busy", "is busy with other reads; try again shortly");
+        let _place = self.places.try_acquire().map_err(|_| busy())?;
+        let slot = self.slots.acquire_owned().await.map_err(|_| busy())?;
+        let reading = tokio::task::spawn_blocking(move || {
+            // A reader that gives up cannot stop this, so the slot goes with it.
+            let _slot = slot;
+            let project = self.projects.shared(&order.folder).map_err(cannot_open)?;
+            queries::run(&project.engine, order.query)
+        });
+        reading.await.map_err(|_| stopped())?
+    }
+
+    /// Starts a read that came on the socket, and answers it there.
+    pub(crate) fn answer(&self, hub: Connection, order: ReadOrder) {
+        let (reader, read_id) = (self.clone(), order.read_id);
+        tokio::spawn(tokio::time::timeout(ANSWER_WITHIN, async move {
+            if let Err(error) =
+                hub.call(AnswerRead { read_id, outcome: reader.read(order).await }).await
+            {
+                tracing::debug!(%error, "the hub did not take the answer to a read");
+            }
+        }));
+    }
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Reader").finish_non_exhaustive()
+    }
+}
+
+fn unavailable(reason: &str, cause: &str) -> ApiError {
+    let message = format!("the device that has this folder {cause}");
+    ApiError::new(ErrorCode::Unavailable, message).because(reason)
 }
 
 /// The engine's own message names paths, which are not for a paired agent to learn.

@@ -18,7 +18,7 @@ use crate::{
     Settings,
     approvals::Approvals,
     outbox::{Outbox, insist},
-    projects::Projects,
+    projects::{Projects, Reader},
     runtimes::is_scout,
     scout,
 };
@@ -35,6 +35,7 @@ pub(crate) struct Runner {
     pub(crate) warm: WarmSessions,
     pub(crate) scouts: scout::Sessions,
     pub(crate) projects: Arc<Projects>,
+    pub(crate) reader: Reader,
     /// Set when the device is shutting down.
     pub(crate) leaving: CancellationToken,
 }
@@ -49,7 +50,8 @@ impl Runner {
         let warm = WarmSessions::new(settings.warm_limit, settings.warm_for);
         let (projects, scouts) = (Arc::new(Projects::new(&settings)), scout::Sessions::default());
         let approvals = Approvals::default();
-        Self { hub, settings, outbox, approvals, warm, scouts, projects, leaving }
+        let reader = Reader::new(projects.clone(), settings.read_limit, leaving.clone());
+        Self { hub, settings, outbox, approvals, warm, scouts, projects, reader, leaving }
     }
 
     /// Returns once the agent is idle or gone, and the hub has the result.

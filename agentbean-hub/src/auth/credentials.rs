@@ -22,7 +22,7 @@ pub(crate) fn hash(parts: &[&[u8]]) -> [u8; 32] {
 
 /// What stands for a token beyond the transport that received it. Tokens are long and random, so a
 /// fast hash is enough.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct TokenHash([u8; 32]);
 
 impl TokenHash {

@@ -128,14 +128,15 @@ fn as_of(grant: Grant, now: Timestamp) -> Grant {
     Grant { status: if has_expired { GrantStatus::Expired } else { grant.status }, ..grant }
 }
 
-/// What allows an agent this read now, by the same rule as an embedded engine's.
+/// What allows an agent this read now, by the same rule as an embedded engine's, and the scope that
+/// this leaves open for further reads.
 pub(crate) fn basis(
     cx: &mut Context<'_, '_>,
     peer: &PairedAgent,
     project: &ProjectRow,
     action: Action,
     path: &ProjectPath,
-) -> Result<Basis> {
+) -> Result<(Basis, Option<Scope>)> {
     let (level, mut grants) = (peer.level_in(project), Vec::new());
     if level == AccessLevel::AskBeforeRead {
         for GrantRow { grant, .. } in cx.tx.active_grants_of(peer.agent.id, cx.now)? {
@@ -149,7 +150,15 @@ pub(crate) fn basis(
             }
         }
     }
-    Ok(engine::decide(engine_level(level), &grants, action, path, system_time(cx.now))?)
+    let basis = engine::decide(engine_level(level), &grants, action, path, system_time(cx.now))?;
+    let lasting_scope = match basis {
+        Basis::Trusted => Some(Scope::Project),
+        Basis::Timed(id) => {
+            grants.into_iter().find(|grant| grant.id == id).map(|grant| grant.scope)
+        }
+        Basis::OneUse(_) => None,
+    };
+    Ok((basis, lasting_scope))
 }
 
 /// Spends the grant behind a read that is about to be released, if it is for one use, and tells the

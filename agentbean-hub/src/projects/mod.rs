@@ -1,6 +1,7 @@
 //! Sharing and unsharing folders.
 
 mod reads;
+mod recent;
 mod relay;
 
 use agentbean_contracts::{

@@ -5,10 +5,12 @@
 //! device read, and only the first to commit is answered.
 
 use agentbean_contracts::{limits::READ_BYTES, *};
-use agentbean_permissions::{Action, Basis, ProjectPath};
+use agentbean_permissions::{Action, Basis, ProjectPath, Scope};
 use agentbean_store::ProjectRow;
 
+use super::recent::Opening;
 use crate::{
+    audit::Entry,
     context::Context,
     error::{Error, Result},
     grants,
@@ -42,38 +44,69 @@ reads! {
     GetGitDiff: GitDiff => GitChanges;
 }
 
-async fn read<T: serde::Serialize + 'static>(
+async fn read<T: serde::Serialize + Send + 'static>(
     call: Admitted,
     query: ProjectQuery,
     output_of: fn(ReadOutcome) -> Option<T>,
 ) -> Result<Reply> {
-    let (project, query) =
-        call.read(move |cx| Ok((decide(cx, &query, None)?.project, query))).await?;
+    let (hub, caller) = (call.hub.clone(), call.token);
+    let recent = &hub.reads().recent;
+    // Anything but reading one file may keep the device busy for long, so it is never guessed at.
+    if let ProjectQuery::Read(input) = &query
+        && let Some(project) = recent.guess(caller, &input.place)
+    {
+        let released = carry_out(&call, project, query.clone(), output_of).await;
+        if !matches!(released, Ok(Some(_))) {
+            recent.set(caller, None);
+        }
+        if let Some(reply) = released? {
+            return Ok(reply);
+        }
+    }
+    let (allowed, query) = call.read(move |cx| Ok((decide(cx, &query)?, query))).await?;
+    let Allowed { project, lasting_scope, .. } = allowed;
+    if let ProjectQuery::Read(input) = &query {
+        let (named, project) = (input.place.project.clone(), project.clone());
+        recent.set(caller, lasting_scope.map(|scope| Opening { named, project, scope }));
+    }
+    let released = carry_out(&call, project, query, output_of).await?;
+    released
+        .ok_or_else(|| Error::conflict("the shared projects changed during this read; try again"))
+}
+
+/// `None` if the query no longer means this project.
+async fn carry_out<T: serde::Serialize + Send + 'static>(
+    call: &Admitted,
+    project: ProjectRow,
+    query: ProjectQuery,
+    output_of: fn(ReadOutcome) -> Option<T>,
+) -> Result<Option<Reply>> {
     let outcome = call.hub.read_on_device(&project, query.clone()).await;
-    call.finish(true, move |cx| {
+    let released = call.write(move |cx| {
         // Even a refusal tells something of the folder, so it too is for an agent that is still allowed.
-        let Allowed { mut peer, basis, .. } = decide(cx, &query, Some(project.id))?;
+        let Allowed { mut peer, basis, project: meant, .. } = decide(cx, &query)?;
+        if meant.id != project.id {
+            cx.attempted = None;
+            return Ok(None);
+        }
         let output = output_of(outcome?)
             .ok_or_else(|| Error::internal("a device answered another kind of read"))?;
         grants::spend(cx, basis)?;
         pairings::note_call(cx, &mut peer)?;
-        Ok(output)
-    })
-    .await
+        Ok(Some((output, cx.attempted.as_ref().map(Entry::id))))
+    });
+    // Encoding the text is left until here, so that the one writer does not do it.
+    released.await?.map(|(output, audit_id)| Reply::of(output, audit_id)).transpose()
 }
 
 struct Allowed {
     peer: PairedAgent,
     project: ProjectRow,
     basis: Basis,
+    lasting_scope: Option<Scope>,
 }
 
-/// `chosen` is the project that the first decision found: its name may have passed to another since.
-fn decide(
-    cx: &mut Context<'_, '_>,
-    query: &ProjectQuery,
-    chosen: Option<ProjectId>,
-) -> Result<Allowed> {
+fn decide(cx: &mut Context<'_, '_>, query: &ProjectQuery) -> Result<Allowed> {
     let (place, action, audited_as) = match query {
         ProjectQuery::List(input) => (&input.place, Action::List, AuditAction::ListFiles),
         ProjectQuery::Read(input) => (&input.place, Action::Read, AuditAction::ReadFile),
@@ -82,12 +115,11 @@ fn decide(
         ProjectQuery::GitDiff(input) => (&input.place, Action::GitChanges, AuditAction::GitDiff),
     };
     let peer = cx.peer_attempting(audited_as, &place.path)?;
-    let chosen = chosen.map(Id::text);
-    let name = chosen.as_ref().map(IdText::as_str).or(place.project.as_deref());
-    let project = cx.project_named(peer.agent.team_id, name)?;
-    let basis = grants::basis(cx, &peer, &project, action, &ProjectPath::parse(&place.path)?)?;
+    let project = cx.project_named(peer.agent.team_id, place.project.as_deref())?;
+    let (basis, lasting_scope) =
+        grants::basis(cx, &peer, &project, action, &ProjectPath::parse(&place.path)?)?;
     check_size(query, place)?;
-    Ok(Allowed { peer, project, basis })
+    Ok(Allowed { peer, project, basis, lasting_scope })
 }
 
 fn check_size(query: &ProjectQuery, place: &ProjectPlace) -> Result<()> {

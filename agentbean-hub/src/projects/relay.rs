@@ -2,29 +2,40 @@
 
 use std::{
     collections::HashMap,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use agentbean_contracts::*;
 use agentbean_store::{Audience, ProjectRow};
+use futures_util::future::BoxFuture;
 use tokio::{sync::oneshot, time::timeout};
 
+use super::recent::Recent;
 use crate::{
     Hub,
     context::new_id,
-    error::Result,
+    error::{Error, Result},
     operations::{Admitted, Reply, Staged},
 };
 
 type Pending = HashMap<(DeviceId, ReadId), oneshot::Sender<ReadOutcome>>;
+type LocalReader = Arc<dyn Fn(ReadOrder) -> BoxFuture<'static, ReadOutcome> + Send + Sync>;
 
-/// The reads that devices have yet to answer.
+/// The reads that devices have yet to answer, and the devices that are in this process.
 #[derive(Default)]
-pub(crate) struct Reads(Mutex<Pending>);
+pub(crate) struct Reads {
+    pending: Mutex<Pending>,
+    local: Mutex<HashMap<DeviceId, LocalReader>>,
+    pub(super) recent: Recent,
+}
 
 impl Reads {
     fn pending(&self) -> MutexGuard<'_, Pending> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn local(&self) -> MutexGuard<'_, HashMap<DeviceId, LocalReader>> {
+        self.local.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -38,38 +49,62 @@ impl Drop for Awaited<'_> {
 }
 
 impl Hub {
+    /// Has a device that runs in this process read its shared folders by a call, not over its socket.
+    /// `agentbean_device::Reader::read` is such a function.
+    pub fn read_locally<F>(
+        &self,
+        device: DeviceId,
+        read: impl Fn(ReadOrder) -> F + Send + Sync + 'static,
+    ) where
+        F: Future<Output = ReadOutcome> + Send + 'static,
+    {
+        self.reads().local().insert(device, Arc::new(move |order| Box::pin(read(order))));
+    }
+
     pub(super) async fn read_on_device(
         &self,
         project: &ProjectRow,
         query: ProjectQuery,
     ) -> Result<ReadOutcome> {
         let order = ReadOrder { read_id: new_id(), folder: project.folder.clone(), query };
+        let local = self.reads().local().get(&project.device_id).cloned();
+        let outcome = async {
+            match local {
+                Some(read) => Ok(read(order).await),
+                None => self.read_by_socket(project, order).await,
+            }
+        };
+        match timeout(self.database().settings.read_patience, outcome)
+            .await
+            .map_err(|_| silent())??
+        {
+            ReadOutcome::Refused(error) => Err(error.into()),
+            outcome => Ok(outcome),
+        }
+    }
+
+    async fn read_by_socket(&self, project: &ProjectRow, order: ReadOrder) -> Result<ReadOutcome> {
         let awaited = Awaited(self.reads(), (project.device_id, order.read_id));
         let (answer, answered) = oneshot::channel();
         self.reads().pending().insert(awaited.1, answer);
-
         let frame = serde_json::to_string(&ServerFrame::<()>::Read(order))?;
-        let (reason, message) = if self.delivery().relay(
-            project.team_id,
-            Audience::Device(project.device_id),
-            frame,
-        ) {
-            match timeout(self.database().settings.read_patience, answered).await {
-                Ok(Ok(ReadOutcome::Refused(error))) => return Err(error.into()),
-                Ok(Ok(outcome)) => return Ok(outcome),
-                _ => (
-                    "device.silent",
-                    "the device that has this folder did not answer in time; try again, or ask for less",
-                ),
-            }
-        } else {
-            (
+        if !self.delivery().relay(project.team_id, Audience::Device(project.device_id), frame) {
+            return Err(unavailable(
                 "device.offline",
-                "the device that has this folder is not connected; its owner must start it, then try again",
-            )
-        };
-        Err(ApiError::new(ErrorCode::Unavailable, message).because(reason).into())
+                "is not connected; its owner must start it, then try again",
+            ));
+        }
+        answered.await.map_err(|_| silent())
     }
+}
+
+fn silent() -> Error {
+    unavailable("device.silent", "did not answer in time; try again, or ask for less")
+}
+
+fn unavailable(reason: &str, cause: &str) -> Error {
+    let message = format!("the device that has this folder {cause}");
+    ApiError::new(ErrorCode::Unavailable, message).because(reason).into()
 }
 
 impl Staged for AnswerRead {

@@ -102,6 +102,31 @@ async fn whatever_ends_access_during_a_read_withholds_its_outcome() {
 }
 
 #[tokio::test]
+async fn a_read_like_the_last_is_still_decided_in_full() {
+    let sharing = Sharing::new().await;
+    let grant = sharing.call(for_minutes(sharing.request(AccessScope::Project, "").await, 5)).await;
+    let read_twice = async || {
+        [sharing.read("README.md").await.unwrap(), sharing.read("README.md").await.unwrap()]
+    };
+    read_twice().await;
+    let second = sharing.device.share("second", &[("README.md", "second text")]).await.unwrap();
+    assert_eq!(reason(sharing.read("README.md").await), "project.ambiguous");
+    sharing.call(UnshareProject { project_id: second.id }).await;
+    read_twice().await;
+    sharing.call(RevokeGrant { grant_id: grant.id }).await;
+    assert_eq!(reason(sharing.read("README.md").await), "access.not_granted");
+
+    sharing.set_level(AccessLevel::TrustedRead).await;
+    read_twice().await;
+    sharing.call(UnshareProject { project_id: sharing.project.id }).await;
+    sharing.device.share("second", &[]).await.unwrap();
+    assert_eq!(read_twice().await, ["second text"; 2]);
+    let reads =
+        sharing.audit().await.into_iter().filter(|record| record.action == AuditAction::ReadFile);
+    assert_eq!(reads.count(), 10);
+}
+
+#[tokio::test]
 async fn only_the_sharing_device_can_answer_a_read() {
     let Race { world, mut device, agent, .. } = Race::new(once).await;
     let other = world.call(RegisterDevice { team_id: world.team_id, name: "other".into() }).await;

@@ -1,5 +1,6 @@
 //! The gateway's REST routes and `/mcp`, with no help from the typed client.
 
+use agentbean_contracts::RevokePairing;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
@@ -141,6 +142,13 @@ async fn each_door_checks_the_caller_before_the_input() {
         assert_eq!(status(right().header("origin", "http://evil.example")).await, 403, "{route}");
         assert_eq!(status(right().header("host", "evil.example")).await, 403, "{route}");
         assert_eq!(status(right()).await, expected, "{route}");
+    }
+    sharing.call(RevokePairing { client_id: sharing.identity.pairing.client_id }).await;
+    for (method, params) in
+        [("tools/list", json!({})), ("tools/call", json!({ "name": "agentbridge_register" }))]
+    {
+        let body = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
+        assert_eq!(status(as_client(request(&sharing, "POST /mcp", &body), &identity)).await, 401);
     }
     for route in ["GET /api/client/nothing", "GET /api/emergency-disconnect"] {
         let (status, ack) = outcome(request(&sharing, route, &Value::Null)).await;

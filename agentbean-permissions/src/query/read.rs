@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Admitted, DEFAULT_ANSWER_BYTES, Query};
 use crate::{
     Action, ProjectPath, Refusal,
-    page::{Budget, Cursors, escaped_bytes, given},
+    page::{Budget, Cursors, escaped_bytes, given, json_bytes},
     text::{self, line_ends},
 };
 
@@ -114,6 +114,9 @@ fn line_count(text: &str) -> u32 {
 }
 
 fn first_page(text: &str, budget: Budget) -> &str {
+    if text.len() <= budget.bytes() && json_bytes(text) <= budget.bytes() {
+        return text;
+    }
     let mut spent = 0;
     let overflow = text.bytes().position(|byte| {
         spent += usize::from(escaped_bytes(byte));
