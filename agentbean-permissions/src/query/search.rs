@@ -1,6 +1,9 @@
 //! Searching the text of files.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::{Mutex, PoisonError},
+    time::{Duration, Instant},
+};
 
 use regex_automata::{
     Input,
@@ -67,6 +70,9 @@ impl Search {
 pub struct Matches {
     /// The matching lines, sorted by the bytes of their paths and then by line.
     pub matches: Vec<Match>,
+    /// How many files in this page's range were not searched, since they are hard-linked or over
+    /// [`MAX_FILE_BYTES`](crate::MAX_FILE_BYTES). No file's text has a bearing on it.
+    pub skipped: u32,
     /// Present if there are more.
     pub next_cursor: Option<String>,
 }
@@ -105,6 +111,7 @@ impl Query for Search {
             after: cursors.resume(&self.cursor)?,
             budget: Budget::new(self.max_bytes),
             deadline: Instant::now().checked_add(self.time_limit),
+            skipped: Mutex::default(),
         };
         let Searcher { after, budget, .. } = searcher;
         let walk = Walk { project, recursive: true, from: &after.path, budget: *budget };
@@ -115,7 +122,8 @@ impl Query for Search {
             }
         })?;
         let (matches, next_cursor) = budget.page(found, &cursors);
-        Ok(Matches { matches, next_cursor })
+        let page_end = next_cursor.as_ref().and(matches.last()).map(|last| &last.path);
+        Ok(Matches { skipped: searcher.skipped_before(page_end), matches, next_cursor })
     }
 }
 
@@ -129,6 +137,8 @@ struct Searcher<'a> {
     after: After,
     budget: Budget,
     deadline: Option<Instant>,
+    /// Workers run ahead, so some of these may lie beyond the page.
+    skipped: Mutex<Vec<ProjectPath>>,
 }
 
 impl Searcher<'_> {
@@ -145,7 +155,11 @@ impl Searcher<'_> {
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Refusal::TooSlow);
         }
-        let bytes = text::as_utf8(folder.read(path.name(), buffer)?)?;
+        let read = folder.read(path.name(), buffer);
+        if matches!(read, Err(Refusal::HardLinked | Refusal::TooLarge)) {
+            self.skipped.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
+        }
+        let bytes = text::as_utf8(read?)?;
         let input = Input::new(&bytes).earliest(true);
         // Screening a file only once it matches would let a stopwatch tell that a withheld file holds
         // the text. So a file that has been withheld once is screened whatever is searched for.
@@ -162,6 +176,12 @@ impl Searcher<'_> {
         let text = screened
             .inspect_err(|_| drop(withheld.write().map(|mut paths| paths.insert(path.clone()))))?;
         Ok(self.lines(path, &text, cache))
+    }
+
+    fn skipped_before(&self, page_end: Option<&ProjectPath>) -> u32 {
+        let skipped = self.skipped.lock().unwrap_or_else(PoisonError::into_inner);
+        let in_page = skipped.iter().filter(|path| page_end.is_none_or(|end| *path < end));
+        in_page.count().try_into().unwrap_or(u32::MAX)
     }
 
     /// A file's matches: all of them, or more than a page holds.

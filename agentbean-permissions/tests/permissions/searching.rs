@@ -98,16 +98,28 @@ fn refused_files_change_no_answer() {
         write("notes.md", made_up_key().as_bytes());
         write("binary", b"\0");
         write("latin", b"\xe9");
-        write("large", &[b'x'; MAX_FILE_BYTES]);
         write(".env", b"");
         write("node_modules/x", b"");
-        std::fs::hard_link(rig.root.join(folder).join(".env"), rig.root.join(folder).join("alias"))
-            .unwrap();
+        write("large.pem", &[b'x'; MAX_FILE_BYTES]);
     }
     assert_eq!(answers(), before);
     for query in ["needle", "MIIE", "absent"] {
         assert_eq!(rig.grep(Search::new(path("a/notes.md"), query)), [""; 0]);
     }
+}
+
+#[test]
+fn each_page_counts_its_hard_linked_and_large_files() {
+    let rig = Rig::new(&[(".env", "needle"), ("b", "needle\nneedle"), ("y", "needle")]);
+    for name in ["a", "c", "z"] {
+        std::fs::hard_link(rig.root.join(".env"), rig.root.join(name)).unwrap();
+    }
+    rig.write("m/large", "needle\n".repeat(MAX_FILE_BYTES / 6));
+    let skipped = |query| Vec::from_iter(rig.search_pages(query).iter().map(|page| page.skipped));
+    assert_eq!(rig.grep(find("needle")), ["b:1:needle", "b:2:needle", "y:1:needle"]);
+    assert_eq!([skipped(find("needle")), skipped(find("absent"))], [[4], [4]]);
+    assert_eq!(skipped(Search { max_bytes: 0, ..find("needle") }), [1, 0, 3]);
+    assert_eq!(skipped(Search::new(path("m"), "needle")), [1]);
 }
 
 #[test]
