@@ -110,7 +110,7 @@ macro_rules! for_each_operation {
             "project:unshare"      PersonOrDevice Write UnshareProject     => Done;
             "project:list-files"   Paired         Read  ListFiles          => Page<FileEntry>;
             "project:read-file"    Paired         Read  ReadFile           => FileText;
-            "project:search"       Paired         Read  SearchProject      => Page<LineMatch>;
+            "project:search"       Paired         Read  SearchProject      => SearchResults;
             "project:git-status"   Paired         Read  GetGitStatus       => GitStatus;
             "project:git-diff"     Paired         Read  GetGitDiff         => Page<GitChange>;
             "project:answer"       Device         Read  AnswerRead         => Done;
@@ -121,8 +121,8 @@ macro_rules! for_each_operation {
             "pairing:revoke"       Person         Write RevokePairing      => Pairing;
 
             "peer:register"        Paired         Write RegisterPeer       => PeerStatus;
-            "peer:permissions"     Paired         Read  GetPermissions     => PeerPermissions;
-            "peer:list"            Paired         Read  ListPeers          => Page<Peer>;
+            "peer:permissions"     Paired         Write GetPermissions     => PeerPermissions;
+            "peer:list"            Paired         Write ListPeers          => Page<Peer>;
             "peer:send"            Paired         Write SendPeerMessage    => PeerReceipt;
             "peer:messages"        Paired         Read  GetPeerMessages    => Inbox;
             "peer:wait"            Paired         Read  WaitForMessage     => Inbox;

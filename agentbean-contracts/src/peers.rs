@@ -125,7 +125,7 @@ pub struct PeerMessage {
     pub created_at: Timestamp,
 }
 
-/// Gets the calling agent's messages, oldest first.
+/// Gets the calling agent's messages, and the decisions on its requests, oldest first.
 #[apply(record)]
 #[derive(Default)]
 pub struct GetPeerMessages {
@@ -149,10 +149,11 @@ pub struct WaitForMessage {
 pub struct Inbox {
     /// The messages.
     pub items: Vec<PeerMessage>,
-    /// Pass this as `cursor` next time, or these messages are returned again.
+    /// Pass this as `cursor` next time, or all of this is returned again.
     pub next_cursor: String,
-    /// Whether further messages are waiting.
+    /// Whether more is waiting.
     pub more: bool,
-    /// The agent's requests that were decided while it waited.
+    /// The agent's requests that were decided. Those that it has acted on, or has seen among its
+    /// permissions, are left out.
     pub decided: Vec<AccessRequest>,
 }

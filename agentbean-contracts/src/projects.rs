@@ -167,6 +167,17 @@ pub struct LineMatch {
     pub text: String,
 }
 
+/// A page of what a search found.
+#[apply(record)]
+pub struct SearchResults {
+    /// The lines.
+    pub items: Vec<LineMatch>,
+    /// The files that this page passed over because they are hard-linked or too large.
+    pub skipped: u32,
+    /// Pass this as `cursor` for the next page. Null on the last.
+    pub next_cursor: Option<String>,
+}
+
 /// Lists what is staged, changed or untracked in a project.
 #[apply(record)]
 #[derive(Default)]
@@ -237,10 +248,10 @@ pub struct GitChange {
 pub struct ReadOrder {
     /// The read.
     pub read_id: ReadId,
-    /// The shared folder's absolute path.
+    /// The shared folder's absolute path. A read is refused if this has come to lead through a link.
     pub folder: String,
-    /// What to read in it.
-    pub query: ProjectQuery,
+    /// What to read in it. Null asks only whether it can be shared, and is answered by `folder`.
+    pub query: Option<ProjectQuery>,
 }
 
 /// Any read: an object with one key, which names the variant.
@@ -261,12 +272,14 @@ pub enum ProjectQuery {
 /// What came of a read: an object with one key, which names the variant.
 #[apply(record)]
 pub enum ReadOutcome {
+    /// The folder's path with links resolved, which is what is shared.
+    Folder(String),
     /// A listing.
     Entries(crate::Page<FileEntry>),
     /// A file's text.
     Text(FileText),
     /// What a search found.
-    Matches(crate::Page<LineMatch>),
+    Matches(SearchResults),
     /// A Git status.
     GitStatus(GitStatus),
     /// A summary of Git changes.

@@ -13,9 +13,9 @@
 //! let (agents, now) = ([AgentId::from_u128(1), AgentId::from_u128(2)], Timestamp(0));
 //! let mut exchange = Exchange::default();
 //! for turn in 0..MAX_HOPS as usize {
-//!     assert_eq!(exchange.admit(agents[turn % 2], now), Admission::Run);
+//!     assert_eq!(exchange.admit(agents[turn % 2], false, now), Admission::Run);
 //! }
-//! assert_eq!(exchange.admit(agents[0], now), Admission::Stop);
+//! assert_eq!(exchange.admit(agents[0], false, now), Admission::Stop);
 //! ```
 
 use std::time::Duration;
@@ -36,7 +36,7 @@ pub const QUIET: Duration = Duration::from_secs(10 * 60);
 /// Two agents taking turns. Store it, so that a stop survives a restart.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Exchange {
-    /// The turns so far. Several messages in a row from one agent are one turn.
+    /// The turns so far. Several messages from one agent, with none to it in between, are one turn.
     pub turns: u32,
     /// Whose turn it last was.
     pub speaker: Option<AgentId>,
@@ -48,7 +48,10 @@ pub struct Exchange {
 
 impl Exchange {
     /// Decides on one more message, and counts it. No pause ends a stop.
-    pub fn admit(&mut self, speaker: AgentId, now: Timestamp) -> Admission {
+    ///
+    /// `was_prompted` says whether any agent has written to the speaker since this exchange's last
+    /// message. That makes a turn too, so a ring of three is stopped like a pair.
+    pub fn admit(&mut self, speaker: AgentId, was_prompted: bool, now: Timestamp) -> Admission {
         if self.stopped {
             return Admission::Hold;
         }
@@ -56,7 +59,7 @@ impl Exchange {
             *self = Self::default();
         }
         self.changed_at = now;
-        if self.speaker != Some(speaker) {
+        if was_prompted || self.speaker != Some(speaker) {
             if self.turns_left() == 0 {
                 self.stopped = true;
                 return Admission::Stop;

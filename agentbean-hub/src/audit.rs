@@ -5,7 +5,7 @@
 
 use agentbean_contracts::*;
 use agentbean_domain::access;
-use agentbean_permissions::screening::find_credential;
+use agentbean_permissions::{ProjectPath, screening::find_credential};
 use agentbean_store::{AuditRow, AuditSearch, ProjectRow};
 
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
 /// Records that one page of a search looks at.
 const SEARCH_SPAN: u64 = 20_000;
 
-/// Bytes of a target or a detail that are kept, and of a search.
+/// Bytes in a search, and that are kept of each text of a refusal.
 const TEXT_BYTES: usize = 512;
 
 /// Something that is done or tried, yet to be recorded.
@@ -52,8 +52,9 @@ impl Entry {
 
     pub(crate) fn record(self, cx: &mut Context<'_, '_>) -> Result<()> {
         let mut row = *self.0;
-        let AuditEvent { target, detail, reason, .. } = &mut row.event;
-        [target, detail].into_iter().chain(reason).for_each(make_fit);
+        let AuditEvent { target, detail, reason, allowed, .. } = &mut row.event;
+        let limit = if *allowed { ProjectPath::MAX_BYTES } else { TEXT_BYTES };
+        [target, detail].into_iter().chain(reason).for_each(|text| make_fit(text, limit));
         cx.tx.lock(row.team_id)?;
         row.seq = cx.tx.audit_head(row.team_id)? + 1;
         Ok(cx.tx.insert(&row)?)
@@ -61,12 +62,17 @@ impl Entry {
 }
 
 /// An agent chooses its paths and recipients, so they may be anything.
-fn make_fit(text: &mut String) {
-    text.truncate(text.floor_char_boundary(4 * TEXT_BYTES));
+fn make_fit(text: &mut String, limit: usize) {
+    text.truncate(text.floor_char_boundary(4 * limit));
     if find_credential("", text).is_some() {
         *text = "(withheld: it looks like a credential)".to_owned();
     }
-    text.truncate(text.floor_char_boundary(TEXT_BYTES));
+    text.truncate(text.floor_char_boundary(limit));
+}
+
+/// A path in its one spelling, so that padding cannot hide it from a search of the log.
+pub(crate) fn path_as_audited(path: &str) -> String {
+    ProjectPath::parse(path).map_or_else(|_| path.to_owned(), String::from)
 }
 
 impl Context<'_, '_> {

@@ -12,6 +12,8 @@ pub struct Settings {
     /// The origins by which the hub is reached besides loopback, such as `https://hub.example`.
     /// Requests for any other host, or from any other site's page, are refused.
     pub public_origins: Vec<String>,
+    /// Whether devices are given runs: true. If not, a request to an agent fails as its turn comes.
+    pub runs_agents: bool,
     /// How long a device may be silent before it is offline and its runs are interrupted: 45 s.
     pub device_silence: Duration,
     /// How long a request may stay queued: 24 h.
@@ -42,6 +44,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             public_origins: Vec::new(),
+            runs_agents: true,
             device_silence: Duration::from_secs(45),
             queue_lifetime: DAY,
             approval_lifetime: 30 * MINUTE,

@@ -81,10 +81,12 @@ impl HostedHub {
 
     /// As [`start`](Self::start), for a gateway. No error repeats one of its settings.
     pub async fn start_gateway(home: &Home, gateway: &GatewaySettings) -> Result<Self> {
+        let mut settings = Settings::default();
+        settings.runs_agents = false;
         let hosting = Hosting {
             address: gateway.address,
             port_name: "the gateway's port (AGENTBRIDGE_PORT, by default 17890)".to_owned(),
-            settings: Settings::default(),
+            settings,
             database: gateway.database.as_deref(),
             passing_token: gateway.admin_token.as_deref(),
         };

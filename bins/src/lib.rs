@@ -63,7 +63,10 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
 pub fn run(command: impl Future<Output = Result<ExitCode>>) -> ExitCode {
     let result = start_logging().and_then(|()| {
         let runtime = tokio::runtime::Runtime::new()?;
-        runtime.block_on(command)
+        let result = runtime.block_on(command);
+        // A read that hangs on its disk must not keep the process from ending.
+        runtime.shutdown_timeout(std::time::Duration::from_secs(2));
+        result
     });
     result.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "error: {}", inert(&format!("{error:#}")));

@@ -30,6 +30,11 @@ pub(crate) struct OpenProject {
 }
 
 impl OpenProject {
+    /// Its path without links, in the form that the hub keeps.
+    fn real_folder(&self) -> &Path {
+        dunce::simplified(self.engine.project().folder())
+    }
+
     /// Whether the path still leads to the folder that is held, in the place where it was opened.
     pub(crate) fn is_current(&self) -> bool {
         identity_of(&self.folder).is_ok_and(|now| now == self.identity)

@@ -6,6 +6,9 @@ use agentbean_permissions::{self as engine, Engine, FileState, Level, Refusal, R
 /// The one agent that a shared folder's engine knows. The hub has decided who may read.
 const HUB: &str = "hub";
 
+/// Less than a hub waits for an answer.
+const SEARCH_TIME: std::time::Duration = std::time::Duration::from_secs(15);
+
 pub(super) fn trust_the_hub(engine: &Engine) {
     // Only a store or an audit sink can fail, and this engine has neither. It would refuse every read.
     let _ = engine.set_level(HUB, Level::TrustedRead);
@@ -57,17 +60,30 @@ fn read(engine: &Engine, query: ReadFile) -> Result<FileText, Refusal> {
     })
 }
 
-fn search(engine: &Engine, query: SearchProject) -> Result<Page<LineMatch>, Refusal> {
+fn search(engine: &Engine, query: SearchProject) -> Result<SearchResults, Refusal> {
     let SearchProject { place, query, regex, ignore_case, glob } = query;
     let query = engine::Search::new(place.path.parse()?, query);
-    let found = engine
-        .run(HUB, engine::Search { regex, ignore_case, glob, cursor: place.cursor, ..query })?;
+    let found = engine.run(
+        HUB,
+        engine::Search {
+            regex,
+            ignore_case,
+            glob,
+            cursor: place.cursor,
+            time_limit: SEARCH_TIME,
+            ..query
+        },
+    )?;
     let items = found.matches.into_iter().map(|found| LineMatch {
         path: found.path.into(),
         line: found.line.into(),
         text: found.text,
     });
-    Ok(Page { items: items.collect(), next_cursor: found.next_cursor })
+    Ok(SearchResults {
+        items: items.collect(),
+        skipped: found.skipped,
+        next_cursor: found.next_cursor,
+    })
 }
 
 fn status(engine: &Engine, place: ProjectPlace) -> Result<GitStatus, Refusal> {

@@ -1,6 +1,6 @@
 //! Carrying out the reads that the hub has allowed.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{fmt, path::Path, sync::Arc, time::Duration};
 
 use agentbean_client::Connection;
 use agentbean_contracts::*;
@@ -49,8 +49,17 @@ impl Reader {
         let reading = tokio::task::spawn_blocking(move || {
             // A reader that gives up cannot stop this, so the slot goes with it.
             let _slot = slot;
+            let Some(query) = order.query else {
+                let project = self.projects.open(&order.folder).map_err(cannot_open)?;
+                return Ok(ReadOutcome::Folder(project.real_folder().display().to_string()));
+            };
             let project = self.projects.shared(&order.folder).map_err(cannot_open)?;
-            queries::run(&project.engine, order.query)
+            // A checkout can put a link in a folder's place, and nobody has shared where that leads.
+            if project.real_folder() != Path::new(&order.folder) {
+                let message = "the folder's path now leads through a link; its owner can share the real folder";
+                return Err(ApiError::new(ErrorCode::NotFound, message).because("project.missing"));
+            }
+            queries::run(&project.engine, query)
         });
         reading.await.map_err(|_| stopped())?
     }

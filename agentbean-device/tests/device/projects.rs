@@ -139,6 +139,29 @@ async fn a_folder_that_is_moved_or_made_again_reads_as_it_is_now() {
     }
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_link_is_followed_when_a_folder_is_shared_and_never_after() {
+    let shared = Shared::new(&[("a.txt", "shared")]).await;
+    let (link, private) = (shared.root.path().join("link"), shared.root.path().join("private"));
+    std::os::unix::fs::symlink(shared.folder(), &link).unwrap();
+    let by_link = ShareProject {
+        device_id: shared.device.id(),
+        folder: link.display().to_string(),
+        name: None,
+    };
+    assert_eq!(
+        shared.hub.client().call(by_link).await.unwrap().folder,
+        full_path(&shared.folder()).ok()
+    );
+    assert_eq!(shared.read("a.txt").await, "shared");
+
+    write_files(&private, &[("a.txt", "never shared")]);
+    fs::remove_dir_all(shared.folder()).unwrap();
+    std::os::unix::fs::symlink(private, shared.folder()).unwrap();
+    assert_eq!(shared.read("a.txt").await, "project.missing");
+}
+
 #[tokio::test]
 async fn the_state_folder_and_private_paths_are_never_read_or_shared() {
     let files =

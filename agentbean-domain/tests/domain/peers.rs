@@ -29,7 +29,7 @@ proptest! {
                 (false, false) => Admission::Run,
             };
             stopped = expected != Admission::Run;
-            prop_assert_eq!(exchange.admit(AgentId::from_u128(speaker), now), expected);
+            prop_assert_eq!(exchange.admit(AgentId::from_u128(speaker), false, now), expected);
         }
     }
 }

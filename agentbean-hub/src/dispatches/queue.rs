@@ -11,7 +11,7 @@ use agentbean_domain::dispatches::{
 };
 use agentbean_store::DispatchRow;
 
-use super::turns::save;
+use super::turns::{change_turn, save};
 use crate::{
     context::{Context, new_id},
     error::{Present, Result},
@@ -111,6 +111,15 @@ pub(crate) fn work_queues(
         let channel = cx.tx.channel(dispatch.channel_id).present()?;
         save(cx, &channel, &row)?;
         leads.extend((decision == Decision::Start).then_some(row));
+    }
+    if !cx.settings.runs_agents {
+        let detail = "this hub runs no agents, as under `agentbean gateway`; start it with `agentbean up` instead";
+        let failure = Failure { kind: FailureKind::AgentError, detail: Some(detail.to_owned()) };
+        let refusal = Change::Report(RunOutcome::Failed { failure });
+        for lead in leads.drain(..) {
+            cx.wake(lead.team_id, device)?;
+            change_turn(cx, lead, &refusal)?;
+        }
     }
     leads.into_iter().map(|lead| job_for(cx, lead)).collect()
 }

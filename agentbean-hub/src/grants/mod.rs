@@ -164,15 +164,19 @@ pub(crate) fn basis(
 /// Spends the grant behind a read that is about to be released, if it is for one use, and tells the
 /// audit record what allowed the read.
 pub(crate) fn spend(cx: &mut Context<'_, '_>, basis: Basis) -> Result<()> {
-    match basis {
-        Basis::Trusted => cx.explain_attempt(AccessLevel::TrustedRead),
-        Basis::Timed(id) => cx.explain_attempt(GrantId::from_u128(id.0)),
-        Basis::OneUse(id) => {
-            let row = cx.tx.grant(GrantId::from_u128(id.0)).present()?;
-            cx.explain_attempt(format_args!("{}, now spent", row.grant.id));
-            end(cx, row, GrantStatus::Spent)?;
-        }
+    let (Basis::Timed(id) | Basis::OneUse(id)) = basis else {
+        cx.explain_attempt(AccessLevel::TrustedRead);
+        return Ok(());
+    };
+    let id = GrantId::from_u128(id.0);
+    // An agent that reads knows of the approval, and its next wait must not end for that.
+    cx.tx.withdraw_news_of(id)?;
+    if matches!(basis, Basis::OneUse(_)) {
+        cx.explain_attempt(format_args!("{id}, now spent"));
+        let row = cx.tx.grant(id).present()?;
+        return end(cx, row, GrantStatus::Spent).map(drop);
     }
+    cx.explain_attempt(id);
     Ok(())
 }
 

@@ -12,13 +12,13 @@ use agentbean_store::{ApprovalRow, GrantRow};
 use super::{engine_level, engine_scope};
 use crate::{
     approvals::save,
-    audit::Entry,
+    audit::{Entry, path_as_audited},
     context::{Context, new_id},
     direct::{self, End},
     error::{Error, Present, Result},
     operations::Handler,
     paging::Pager,
-    pairings,
+    pairings, peers,
 };
 
 /// Requests that one agent may have open at once.
@@ -27,7 +27,7 @@ const OPEN_PER_AGENT: usize = 20;
 impl Handler for RequestAccess {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<AccessRequest> {
         let path = self.path.unwrap_or_default();
-        let mut peer = cx.peer_attempting(AuditAction::RequestAccess, &path)?;
+        let mut peer = cx.peer_attempting(AuditAction::RequestAccess, &path_as_audited(&path))?;
         let (team_id, agent_id) = (peer.agent.team_id, peer.agent.id);
         let project = cx.project_named(team_id, self.project.as_deref())?;
         let scope = engine_scope(self.scope, &path)?;
@@ -53,7 +53,7 @@ impl Handler for RequestAccess {
         if let Some(same) =
             open.iter().find(|open| open.access.as_ref().is_some_and(|wish| wish.target == target))
         {
-            cx.explain_attempt(format_args!("{}: {}, again", target.scope, same.id));
+            cx.explain_attempt(format_args!("{}, {}, again", target.scope, same.id));
             return request_view(cx, same.clone());
         }
         if open.len() >= OPEN_PER_AGENT {
@@ -65,7 +65,7 @@ impl Handler for RequestAccess {
         let channel =
             direct::open(cx, team_id, owner.id, [End::Person(&owner), End::Agent(&peer.agent)])?;
         let id = new_id();
-        cx.explain_attempt(format_args!("{}: {id}", target.scope));
+        cx.explain_attempt(format_args!("{}, {id}: {reason}", target.scope));
         let wish = AccessWish { target, reason };
         let approval = Approval {
             id,
@@ -235,7 +235,7 @@ fn entry_for(
 fn settle(cx: &mut Context<'_, '_>, mut row: ApprovalRow, status: ApprovalStatus) -> Result<()> {
     row.approval.status = status;
     save(cx, &row)?;
-    cx.wake_agent(row.team_id, row.approval.agent_id)
+    peers::leave_decision(cx, row.team_id, &row.approval)
 }
 
 pub(crate) fn request_view(cx: &mut Context<'_, '_>, approval: Approval) -> Result<AccessRequest> {

@@ -3,14 +3,10 @@
 use std::time::Duration;
 
 use agentbean_contracts::{limits::PEER_MESSAGE_BYTES, *};
-use agentbean_domain::{
-    access,
-    chains::{Admission, MAX_HOPS},
-    names::Name,
-    peers::{Exchange, MAX_UNREAD},
-};
-use agentbean_store::{AgentRow, DeliveryRow, ExchangeRow, User};
+use agentbean_domain::{names::Name, peers::MAX_UNREAD};
+use agentbean_store::{AgentRow, DeliveryRow, User};
 
+use super::exchanges::take_turn;
 use crate::{
     context::Context,
     direct::{self, End},
@@ -18,12 +14,8 @@ use crate::{
     lookup::PairedAgent,
     messages,
     operations::Handler,
-    paging::Pager,
     pairings,
 };
-
-/// A page of the administrator's list ends once its texts add up to this.
-const PAGE_BYTES: usize = 1024 * 1024;
 
 enum Recipient {
     Person(User),
@@ -89,21 +81,39 @@ fn summary(message: &Message) -> String {
 }
 
 fn deliver(cx: &mut Context<'_, '_>, team_id: TeamId, message: &Message, to: Party) -> Result<()> {
-    // The event below takes this number, so no two deliveries share one.
-    let seq = cx.tx.next_seq(team_id)?;
-    cx.gateway_changed(team_id, GatewayPart::Messages)?;
     let sender =
         message.user_id.map(|id| id.to_string()).or(message.agent_id.map(|id| id.to_string()));
-    Ok(cx.tx.insert(&DeliveryRow {
+    let (message_id, sender_id) = (Some(message.id), sender.unwrap_or_default());
+    let row = DeliveryRow { message_id, sender_id, ..next_delivery(cx, team_id, to)? };
+    cx.tx.insert(&row)?;
+    cx.gateway_changed(team_id, GatewayPart::Messages)
+}
+
+/// Leaves an agent the news that one of its requests was decided.
+pub(crate) fn leave_decision(
+    cx: &mut Context<'_, '_>,
+    team: TeamId,
+    approval: &Approval,
+) -> Result<()> {
+    let to = End::Agent(&cx.tx.agent(approval.agent_id).present()?).party();
+    let row = DeliveryRow { request_id: Some(approval.id), ..next_delivery(cx, team, to)? };
+    cx.tx.insert(&row)?;
+    cx.wake_agent(team, approval.agent_id)
+}
+
+/// The caller's next event takes the same number, so no two deliveries share one.
+fn next_delivery(cx: &mut Context<'_, '_>, team_id: TeamId, to: Party) -> Result<DeliveryRow> {
+    Ok(DeliveryRow {
         team_id,
-        seq,
-        message_id: message.id,
-        sender_id: sender.unwrap_or_default(),
+        seq: cx.tx.next_seq(team_id)?,
+        message_id: None,
+        request_id: None,
+        sender_id: String::new(),
         recipient_id: to.id,
         recipient_name: to.name,
         recipient_kind: to.kind,
         created_at: cx.now,
-    })?)
+    })
 }
 
 fn find_recipient(cx: &mut Context<'_, '_>, me: &AgentRow, to: &str) -> Result<Recipient> {
@@ -167,108 +177,6 @@ fn check_unread(cx: &mut Context<'_, '_>, recipient: &PairedAgent) -> Result<()>
     Err(refusal(ErrorCode::RateLimited, "message.inbox_full", message))
 }
 
-/// Counts a message against the loop breaker, and returns the turns that are left.
-fn take_turn(cx: &mut Context<'_, '_>, channel: &Channel, speaker: AgentId) -> Result<u32> {
-    let mut exchange = cx.tx.exchange(channel.id)?.map_or_else(Exchange::default, |row| {
-        let ExchangeRow { turns, speaker, changed_at, stopped, .. } = row;
-        Exchange { turns, speaker, changed_at, stopped }
-    });
-    let admission = exchange.admit(speaker, cx.now);
-    save_exchange(cx, channel, exchange)?;
-    match admission {
-        Admission::Run => return Ok(exchange.turns_left()),
-        Admission::Stop => {
-            cx.gateway_changed(channel.team_id, GatewayPart::Status)?;
-            cx.keeps_changes = true;
-        }
-        Admission::Hold => {}
-    }
-    let message = format!(
-        "this was not sent: you two have made {} round trips; stop, and tell your user, who can let you go on in the control panel",
-        MAX_HOPS / 2
-    );
-    Err(refusal(ErrorCode::Conflict, "message.loop_stopped", message))
-}
-
-fn save_exchange(cx: &mut Context<'_, '_>, channel: &Channel, exchange: Exchange) -> Result<()> {
-    let Exchange { turns, speaker, changed_at, stopped } = exchange;
-    let (channel_id, team_id) = (channel.id, channel.team_id);
-    Ok(cx.tx.save(&ExchangeRow { channel_id, team_id, turns, speaker, changed_at, stopped })?)
-}
-
 fn refusal(code: ErrorCode, reason: &str, message: impl Into<String>) -> Error {
     ApiError::new(code, message).because(reason).into()
-}
-
-impl Handler for ContinueExchange {
-    fn handle(self, cx: &mut Context<'_, '_>) -> Result<Done> {
-        let (exchange, me) = cx.exchange(self.channel_id)?;
-        let channel = cx.tx.channel(exchange.channel_id).present()?;
-        cx.attempt(channel.team_id, AuditAction::ContinueExchange, &channel.name)?;
-        access::manage_gateway(me)?;
-        save_exchange(cx, &channel, Exchange::default())?;
-        cx.gateway_changed(channel.team_id, GatewayPart::Status)?;
-        Ok(Done {})
-    }
-}
-
-impl Handler for ListPeerMessages {
-    fn handle(self, cx: &mut Context<'_, '_>) -> Result<Page<PeerMessage>> {
-        access::manage_gateway(cx.team(self.team_id)?)?;
-        let pager = Pager::new(self.paging)?;
-        let rows =
-            cx.tx.team_deliveries(self.team_id, pager.seq()?.unwrap_or(u64::MAX), pager.rows())?;
-        let batch = Batch::load(cx, &rows, pager.rows() as usize - 1, PAGE_BYTES)?;
-        let next_cursor = batch.last_seq.filter(|_| batch.more).map(|seq| seq.to_string());
-        Ok(Page { items: batch.items, next_cursor })
-    }
-}
-
-/// The first messages of some deliveries.
-pub(super) struct Batch {
-    pub(super) items: Vec<PeerMessage>,
-    pub(super) last_seq: Option<u64>,
-    pub(super) more: bool,
-}
-
-impl Batch {
-    /// As many as fit the limits, and one in any case.
-    pub(super) fn load(
-        cx: &mut Context<'_, '_>,
-        rows: &[DeliveryRow],
-        limit: usize,
-        bytes: usize,
-    ) -> Result<Self> {
-        let (mut items, mut last_seq, mut size) = (Vec::new(), None, 0);
-        for row in rows.iter().take(limit) {
-            let message = view(cx, row.clone())?;
-            size += message.content.len();
-            if size > bytes && !items.is_empty() {
-                break;
-            }
-            items.push(message);
-            last_seq = Some(row.seq);
-        }
-        Ok(Self { more: items.len() < rows.len(), items, last_seq })
-    }
-}
-
-fn view(cx: &mut Context<'_, '_>, row: DeliveryRow) -> Result<PeerMessage> {
-    let Message { id, channel_id, sender_kind, sender_name, body: mut content, created_at, .. } =
-        cx.tx.message(row.message_id).present()?;
-    // A person may write more than an agent's context should be given at once.
-    if content.len() > PEER_MESSAGE_BYTES {
-        content.truncate(content.floor_char_boundary(PEER_MESSAGE_BYTES));
-        content.push_str("\n\n[Cut at 32 KiB. Ask the sender for the rest.]");
-    }
-    let channel = cx.tx.channel(channel_id).present()?;
-    Ok(PeerMessage {
-        id,
-        from: Party { id: row.sender_id, name: sender_name, kind: sender_kind },
-        to: Party { id: row.recipient_id, name: row.recipient_name, kind: row.recipient_kind },
-        channel: channel.direct.is_none().then_some(channel.name),
-        untrusted: true,
-        content,
-        created_at,
-    })
 }

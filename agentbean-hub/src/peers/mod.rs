@@ -1,12 +1,17 @@
 //! What a paired agent can learn of itself and of those around it.
 
+mod batches;
+mod exchanges;
 mod inbox;
 mod messages;
 
 use agentbean_contracts::*;
 use agentbean_store::Window;
 
-pub(crate) use self::{inbox::Waits, messages::leave_for};
+pub(crate) use self::{
+    inbox::Waits,
+    messages::{leave_decision, leave_for},
+};
 use crate::{
     context::Context, direct::End, error::Result, grants, lookup::PairedAgent, operations::Handler,
     paging::Pager, pairings,
@@ -14,11 +19,11 @@ use crate::{
 
 /// The grants, and the requests, that an agent is told of at most.
 const SHOWN: usize = 20;
+const SHOWN_BYTES: usize = 10 * 1024;
 
 impl Handler for RegisterPeer {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<PeerStatus> {
-        let mut peer = cx.calling_peer()?;
-        pairings::note_call(cx, &mut peer)?;
+        let peer = present_peer(cx)?;
         Ok(PeerStatus {
             agent_id: peer.agent.id,
             level: peer.level(),
@@ -32,7 +37,7 @@ impl Handler for RegisterPeer {
 
 impl Handler for GetPermissions {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<PeerPermissions> {
-        let peer = cx.calling_peer()?;
+        let peer = present_peer(cx)?;
         let mut grants: Vec<_> = cx
             .tx
             .active_grants_of(peer.agent.id, cx.now)?
@@ -40,17 +45,36 @@ impl Handler for GetPermissions {
             .map(|row| row.grant)
             .collect();
         grants.sort_unstable_by_key(|grant| std::cmp::Reverse(grant.id));
-        grants.truncate(SHOWN);
         let requests = cx.tx.requests_of(peer.agent.id, SHOWN as u32)?.into_iter();
+        let requests =
+            requests.map(|approval| grants::request_view(cx, approval)).collect::<Result<_>>()?;
+        let requests: Vec<AccessRequest> = first_few(requests);
+        // The agent now knows of these decisions, and its next wait must not end for them.
+        requests.iter().try_for_each(|request| cx.tx.withdraw_news(request.id))?;
         Ok(PeerPermissions {
             level: peer.level(),
-            grants,
-            requests: requests
-                .map(|approval| grants::request_view(cx, approval))
-                .collect::<Result<_>>()?,
+            grants: first_few(grants),
+            requests,
             projects: projects_for(cx, &peer)?,
         })
     }
+}
+
+fn first_few<T: serde::Serialize>(items: Vec<T>) -> Vec<T> {
+    let mut size = 0;
+    let fits = |item: &T| {
+        let had_room = size < SHOWN_BYTES;
+        size += serde_json::to_vec(item).map_or(0, |json| json.len());
+        had_room
+    };
+    items.into_iter().take(SHOWN).take_while(fits).collect()
+}
+
+/// The calling agent, which the call shows to be online.
+fn present_peer(cx: &mut Context<'_, '_>) -> Result<PairedAgent> {
+    let mut peer = cx.calling_peer()?;
+    pairings::note_call(cx, &mut peer)?;
+    Ok(peer)
 }
 
 fn projects_for(cx: &mut Context<'_, '_>, peer: &PairedAgent) -> Result<Vec<PeerProject>> {
@@ -67,7 +91,7 @@ fn projects_for(cx: &mut Context<'_, '_>, peer: &PairedAgent) -> Result<Vec<Peer
 
 impl Handler for ListPeers {
     fn handle(self, cx: &mut Context<'_, '_>) -> Result<Page<Peer>> {
-        let me = cx.calling_peer()?.agent;
+        let me = present_peer(cx)?.agent;
         let pager = Pager::new(self.paging)?;
         // Every agent's id sorts before every person's, so one cursor serves both.
         let window = pager.window::<AgentId>().or_else(|_| pager.window::<UserId>())?;

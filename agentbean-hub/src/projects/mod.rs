@@ -37,14 +37,18 @@ impl Handler for ListProjects {
 
 impl Staged for ShareProject {
     async fn serve(self, call: Admitted) -> Result<Reply> {
-        let trial = self.clone();
-        let project = call.read(move |cx| prepare(cx, &trial)).await?;
-        // Only the device can tell whether the folder exists and may be shared.
-        let tried =
-            call.hub.read_on_device(&project, ProjectQuery::List(ListFiles::default())).await;
+        let (device_id, folder) = (self.device_id, self.folder.clone());
+        let Device { team_id, .. } =
+            call.read(move |cx| begin_share(cx, device_id, &folder)).await?;
+        // Only the device can tell whether the folder may be shared, and where its path really leads.
+        let found = call.hub.ask_device(team_id, device_id, self.folder.clone(), None).await;
         call.finish(true, move |cx| {
-            let project = prepare(cx, &self)?;
-            tried?;
+            let device = begin_share(cx, device_id, &self.folder)?;
+            let ReadOutcome::Folder(folder) = found? else {
+                return Err(Error::internal("a device answered another kind of read"));
+            };
+            check_folder(&folder)?;
+            let project = project_for(cx, &device, folder, self.name)?;
             cx.tx.save(&project)?;
             cx.gateway_changed(project.team_id, GatewayPart::Projects)?;
             let owner = project.owner_id;
@@ -54,23 +58,29 @@ impl Staged for ShareProject {
     }
 }
 
-/// The project that sharing a folder would save.
-fn prepare(cx: &mut Context<'_, '_>, input: &ShareProject) -> Result<ProjectRow> {
-    let device = cx.own_device(input.device_id)?.device;
+fn begin_share(cx: &mut Context<'_, '_>, device: DeviceId, folder: &str) -> Result<Device> {
+    let device = cx.own_device(device)?.device;
     // Managers read the audit log, and a path is its owner's business.
-    let last_part = folder_name(&input.folder);
-    cx.attempt(device.team_id, AuditAction::Share, last_part)?
+    cx.attempt(device.team_id, AuditAction::Share, folder_name(folder))?
         .explain(format_args!("on {}", device.name));
-    check_folder(&input.folder)?;
+    check_folder(folder)?;
+    Ok(device)
+}
+
+/// The project that sharing a folder makes, or renames.
+fn project_for(
+    cx: &mut Context<'_, '_>,
+    device: &Device,
+    folder: String,
+    name: Option<String>,
+) -> Result<ProjectRow> {
     let mut others = cx.tx.team_projects(device.team_id)?;
-    let trimmed = |folder: &str| folder.trim_end_matches('/').to_owned();
-    let same = others.iter().position(|other| {
-        other.device_id == device.id && trimmed(&other.folder) == trimmed(&input.folder)
-    });
+    let same =
+        others.iter().position(|other| other.device_id == device.id && other.folder == folder);
     let same = same.map(|position| others.swap_remove(position));
-    let name = match input.name.as_ref().or(same.as_ref().map(|same| &same.name)) {
+    let name = match name.as_ref().or(same.as_ref().map(|same| &same.name)) {
         Some(name) => Name::parse(name)?,
-        None => name_from(last_part)?,
+        None => name_from(folder_name(&folder))?,
     };
     if others.iter().any(|other| other.name_key == name.key()) {
         return Err(Error::conflict(format!(
@@ -90,7 +100,7 @@ fn prepare(cx: &mut Context<'_, '_>, input: &ShareProject) -> Result<ProjectRow>
         owner_id: device.owner_id,
         name: name.as_str().to_owned(),
         name_key: name.key(),
-        folder: input.folder.clone(),
+        folder,
         removed: false,
     };
     cx.attempt_concerns(&project);

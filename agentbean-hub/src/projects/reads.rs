@@ -7,10 +7,13 @@
 use agentbean_contracts::{limits::READ_BYTES, *};
 use agentbean_permissions::{Action, Basis, ProjectPath, Scope};
 use agentbean_store::ProjectRow;
+use tokio::runtime::Handle;
 
 use super::recent::Opening;
 use crate::{
-    audit::Entry,
+    Hub,
+    audit::{Entry, path_as_audited},
+    auth::TokenHash,
     context::Context,
     error::{Error, Result},
     grants,
@@ -81,7 +84,10 @@ async fn carry_out<T: serde::Serialize + Send + 'static>(
     query: ProjectQuery,
     output_of: fn(ReadOutcome) -> Option<T>,
 ) -> Result<Option<Reply>> {
-    let outcome = call.hub.read_on_device(&project, query.clone()).await;
+    let mut begun = Begun(Some((call.hub.clone(), call.token, query.clone())));
+    let ProjectRow { team_id, device_id, folder, .. } = project;
+    let outcome = call.hub.ask_device(team_id, device_id, folder, Some(query.clone())).await;
+    begun.0 = None;
     let released = call.write(move |cx| {
         // Even a refusal tells something of the folder, so it too is for an agent that is still allowed.
         let Allowed { mut peer, basis, project: meant, .. } = decide(cx, &query)?;
@@ -99,6 +105,25 @@ async fn carry_out<T: serde::Serialize + Send + 'static>(
     released.await?.map(|(output, audit_id)| Reply::of(output, audit_id)).transpose()
 }
 
+/// A read that a device is carrying out. If its caller hangs up, it is audited all the same.
+struct Begun(Option<(Hub, Option<TokenHash>, ProjectQuery)>);
+
+impl Drop for Begun {
+    fn drop(&mut self) {
+        let (Some((hub, token, query)), Ok(runtime)) = (self.0.take(), Handle::try_current())
+        else {
+            return;
+        };
+        let refuse = move |cx: &mut Context<'_, '_>| -> Result<()> {
+            cx.admit(Caller::Paired, token)?;
+            decide(cx, &query)?;
+            let message = "the caller left before the answer";
+            Err(ApiError::new(ErrorCode::Unavailable, message).because("read.abandoned").into())
+        };
+        runtime.spawn(async move { hub.database().read(refuse).await });
+    }
+}
+
 struct Allowed {
     peer: PairedAgent,
     project: ProjectRow,
@@ -114,7 +139,7 @@ fn decide(cx: &mut Context<'_, '_>, query: &ProjectQuery) -> Result<Allowed> {
         ProjectQuery::GitStatus(input) => (&input.place, Action::GitStatus, AuditAction::GitStatus),
         ProjectQuery::GitDiff(input) => (&input.place, Action::GitChanges, AuditAction::GitDiff),
     };
-    let peer = cx.peer_attempting(audited_as, &place.path)?;
+    let peer = cx.peer_attempting(audited_as, &path_as_audited(&place.path))?;
     let project = cx.project_named(peer.agent.team_id, place.project.as_deref())?;
     let (basis, lasting_scope) =
         grants::basis(cx, &peer, &project, action, &ProjectPath::parse(&place.path)?)?;

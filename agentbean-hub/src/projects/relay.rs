@@ -6,7 +6,7 @@ use std::{
 };
 
 use agentbean_contracts::*;
-use agentbean_store::{Audience, ProjectRow};
+use agentbean_store::Audience;
 use futures_util::future::BoxFuture;
 use tokio::{sync::oneshot, time::timeout};
 
@@ -61,17 +61,19 @@ impl Hub {
         self.reads().local().insert(device, Arc::new(move |order| Box::pin(read(order))));
     }
 
-    pub(super) async fn read_on_device(
+    pub(super) async fn ask_device(
         &self,
-        project: &ProjectRow,
-        query: ProjectQuery,
+        team: TeamId,
+        device: DeviceId,
+        folder: String,
+        query: Option<ProjectQuery>,
     ) -> Result<ReadOutcome> {
-        let order = ReadOrder { read_id: new_id(), folder: project.folder.clone(), query };
-        let local = self.reads().local().get(&project.device_id).cloned();
+        let order = ReadOrder { read_id: new_id(), folder, query };
+        let local = self.reads().local().get(&device).cloned();
         let outcome = async {
             match local {
                 Some(read) => Ok(read(order).await),
-                None => self.read_by_socket(project, order).await,
+                None => self.ask_by_socket(team, device, order).await,
             }
         };
         match timeout(self.database().settings.read_patience, outcome)
@@ -83,12 +85,17 @@ impl Hub {
         }
     }
 
-    async fn read_by_socket(&self, project: &ProjectRow, order: ReadOrder) -> Result<ReadOutcome> {
-        let awaited = Awaited(self.reads(), (project.device_id, order.read_id));
+    async fn ask_by_socket(
+        &self,
+        team: TeamId,
+        device: DeviceId,
+        order: ReadOrder,
+    ) -> Result<ReadOutcome> {
+        let awaited = Awaited(self.reads(), (device, order.read_id));
         let (answer, answered) = oneshot::channel();
         self.reads().pending().insert(awaited.1, answer);
         let frame = serde_json::to_string(&ServerFrame::<()>::Read(order))?;
-        if !self.delivery().relay(project.team_id, Audience::Device(project.device_id), frame) {
+        if !self.delivery().relay(team, Audience::Device(device), frame) {
             return Err(unavailable(
                 "device.offline",
                 "is not connected; its owner must start it, then try again",

@@ -36,3 +36,11 @@ async fn the_emergency_disconnect_ends_everything_and_holds_until_it_is_lifted()
     sharing.set_level(AccessLevel::AskBeforeRead).await;
     assert_eq!(reason(sharing.read("src/main.rs").await), "access.not_granted");
 }
+
+#[tokio::test]
+async fn a_hub_that_runs_no_agents_gives_no_device_a_run() {
+    let world = crate::world::World::with(|settings| settings.runs_agents = false).await;
+    let request = world.say("@bot work").await.dispatch_ids[0];
+    assert_eq!(world.sync(&[]).await.start, []);
+    assert!(world.answer_to(request).await.unwrap().body.contains("agentbean up"));
+}

@@ -118,6 +118,37 @@ async fn a_request_is_an_approval_in_the_owners_inbox_and_is_answered_once() {
 }
 
 #[tokio::test]
+async fn a_decision_is_reported_until_it_is_acknowledged_or_acted_on() {
+    let sharing = Sharing::new().await;
+    let (denied, approved) =
+        (sharing.request(File, "a").await, sharing.request(File, "README.md").await);
+    sharing.call(DenyAccess { approval_id: denied }).await;
+    sharing.call(for_minutes(approved, 5)).await;
+    let decided = async |cursor| {
+        let inbox =
+            sharing.agent.call(WaitForMessage { cursor, timeout_seconds: Some(0) }).await.unwrap();
+        (
+            inbox.decided.iter().map(|request| (request.id, request.status)).collect::<Vec<_>>(),
+            inbox.next_cursor,
+        )
+    };
+    let (both, cursor) = decided(None).await;
+    assert_eq!(both, [(denied, ApprovalStatus::Rejected), (approved, ApprovalStatus::Approved)]);
+    assert_eq!(sharing.agent.call(RegisterPeer {}).await.unwrap().unread, 0);
+    sharing.read("README.md").await.unwrap();
+    assert_eq!(decided(None).await.0, both[..1]);
+    assert_eq!(decided(Some(cursor)).await.0, []);
+    assert_eq!(decided(None).await.0, []);
+
+    sharing.call(DenyAccess { approval_id: sharing.request(File, "b").await }).await;
+    assert_eq!(
+        sharing.agent.call(GetPermissions {}).await.unwrap().requests[0].status,
+        ApprovalStatus::Rejected
+    );
+    assert_eq!(decided(None).await.0, []);
+}
+
+#[tokio::test]
 async fn a_denied_or_expired_request_grants_nothing() {
     let sharing = Sharing::new().await;
     let approval_id = sharing.request(File, "README.md").await;

@@ -46,6 +46,7 @@ async fn an_identity_needs_its_own_id_and_secret_together() {
 async fn rotating_ends_the_old_secret_and_its_wait_and_keeps_the_grants() {
     let sharing = Sharing::new().await;
     sharing.call(for_minutes(sharing.request(AccessScope::Project, "").await, 5)).await;
+    sharing.read("README.md").await.unwrap();
     let wait = waiting(&sharing.agent).await;
     let rotated =
         sharing.call(RotatePairing { client_id: sharing.identity.pairing.client_id }).await;
@@ -66,6 +67,7 @@ async fn a_revoked_identity_can_be_paired_again_with_its_messages_and_no_access(
         assert_eq!(code(pair(taken).await), ErrorCode::Conflict);
     }
     sharing.call(for_minutes(sharing.request(AccessScope::Project, "").await, 5)).await;
+    sharing.read("README.md").await.unwrap();
     let other = sharing.pair("other", AccessLevel::ChatOnly).await.unwrap().0;
     let wait = waiting(&sharing.agent).await;
 

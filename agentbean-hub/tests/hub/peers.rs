@@ -168,6 +168,20 @@ async fn two_agents_are_stopped_after_six_round_trips_until_a_person_lets_them_g
 }
 
 #[tokio::test]
+async fn a_ring_of_three_is_stopped_too() {
+    let world = World::new().await;
+    let ring = [
+        (pair(&world, "a").await, "b"),
+        (pair(&world, "b").await, "c"),
+        (pair(&world, "c").await, "a"),
+    ];
+    for (agent, next) in ring.iter().cycle().take(3 * 12) {
+        agent.call(message_to(next, "pass it on")).await.unwrap();
+    }
+    assert_eq!(reason(ring[0].0.call(message_to("b", "pass it on")).await), "message.loop_stopped");
+}
+
+#[tokio::test]
 async fn people_reach_a_paired_agent_by_dm_or_mention_and_an_agents_answer_does_not() {
     let world = World::new().await;
     let (codex, secret) = world.pair("codex", AccessLevel::ChatOnly).await.unwrap();

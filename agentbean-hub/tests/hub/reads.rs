@@ -127,6 +127,31 @@ async fn a_read_like_the_last_is_still_decided_in_full() {
 }
 
 #[tokio::test]
+async fn a_read_whose_caller_leaves_is_audited_and_spends_nothing() {
+    let Race { world, mut device, agent, .. } = Race::new(once).await;
+    tokio::select! {
+        result = agent.call(read_of(&format!("{}a", "./".repeat(300)))) => unreachable!("{result:?}"),
+        _ = device.order() => {}
+    }
+    let refusals = ListAudit {
+        team_id: world.team_id,
+        query: None,
+        refused_only: true,
+        paging: Paging::default(),
+    };
+    let recorded = async {
+        loop {
+            if let Some(record) = world.call(refusals.clone()).await.items.pop() {
+                break record;
+            }
+        }
+    };
+    let record = tokio::time::timeout(Duration::from_secs(15), recorded).await.unwrap();
+    assert_eq!((&*record.target, record.reason.as_deref()), ("a", Some("read.abandoned")));
+    assert_eq!(agent.call(GetPermissions {}).await.unwrap().grants.len(), 1);
+}
+
+#[tokio::test]
 async fn only_the_sharing_device_can_answer_a_read() {
     let Race { world, mut device, agent, .. } = Race::new(once).await;
     let other = world.call(RegisterDevice { team_id: world.team_id, name: "other".into() }).await;

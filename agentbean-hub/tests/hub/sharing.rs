@@ -105,8 +105,7 @@ impl PlayedDevice {
         let sharing = owner.call(ShareProject { device_id, folder: folder.into(), name: None });
         let listing = async {
             let order = self.order().await;
-            self.answer(&order, ReadOutcome::Entries(Page { items: vec![], next_cursor: None }))
-                .await;
+            self.answer(&order, ReadOutcome::Folder(folder.into())).await;
         };
         tokio::join!(sharing, listing).0.unwrap()
     }

@@ -66,11 +66,13 @@ CREATE INDEX grants_by_team ON grants (team_id, id);
 CREATE INDEX grants_of_team ON grants (team_id, expires_at) WHERE status = 'active';
 CREATE INDEX grants_of_agent ON grants (agent_id, expires_at) WHERE status = 'active';
 
--- A message's passage to or from a paired agent. Either end may be an agent or a person.
+-- A message's passage to or from a paired agent, or the news that its request was decided. News that
+-- is no longer news has neither a message nor a request, and stays since a cursor may name it.
 CREATE TABLE deliveries (
     team_id TEXT NOT NULL REFERENCES teams,
     seq BIGINT NOT NULL,
-    message_id TEXT NOT NULL REFERENCES messages,
+    message_id TEXT REFERENCES messages,
+    request_id TEXT REFERENCES approvals,
     sender_id TEXT NOT NULL,
     recipient_id TEXT NOT NULL,
     recipient_name TEXT NOT NULL,
@@ -80,6 +82,7 @@ CREATE TABLE deliveries (
 ) WITHOUT ROWID;
 CREATE INDEX deliveries_by_recipient ON deliveries (recipient_id, seq);
 CREATE INDEX deliveries_by_sender ON deliveries (sender_id, created_at);
+CREATE INDEX deliveries_by_request ON deliveries (request_id) WHERE request_id IS NOT NULL;
 
 CREATE TABLE exchanges (
     channel_id TEXT NOT NULL PRIMARY KEY REFERENCES channels,
@@ -87,6 +90,7 @@ CREATE TABLE exchanges (
     turns BIGINT NOT NULL,
     speaker TEXT REFERENCES agents,
     changed_at BIGINT NOT NULL,
+    changed_seq BIGINT NOT NULL,
     stopped BIGINT NOT NULL
 );
 CREATE INDEX exchanges_stopped ON exchanges (team_id, channel_id) WHERE stopped = 1;

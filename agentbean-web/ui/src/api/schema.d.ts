@@ -858,7 +858,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Gets the calling agent's messages, oldest first. */
+        /** @description Gets the calling agent's messages, and the decisions on its requests, oldest first. */
         post: operations["peer:messages"];
         delete?: never;
         options?: never;
@@ -1531,17 +1531,6 @@ export interface components {
             ok: boolean;
         };
         /** @description The answer to every operation. */
-        AckOfPageOfLineMatch: {
-            /** @description The audit record of this call, for operations that write one. */
-            auditEventId?: string | null;
-            /** @description The output, if it did. */
-            data?: components["schemas"]["PageOfLineMatch"] | null;
-            /** @description The reason, if it did not. */
-            error?: components["schemas"]["ApiError"] | null;
-            /** @description Whether the operation succeeded. */
-            ok: boolean;
-        };
-        /** @description The answer to every operation. */
         AckOfPageOfMember: {
             /** @description The audit record of this call, for operations that write one. */
             auditEventId?: string | null;
@@ -1701,6 +1690,17 @@ export interface components {
             auditEventId?: string | null;
             /** @description The output, if it did. */
             data?: components["schemas"]["SavedTrace"] | null;
+            /** @description The reason, if it did not. */
+            error?: components["schemas"]["ApiError"] | null;
+            /** @description Whether the operation succeeded. */
+            ok: boolean;
+        };
+        /** @description The answer to every operation. */
+        AckOfSearchResults: {
+            /** @description The audit record of this call, for operations that write one. */
+            auditEventId?: string | null;
+            /** @description The output, if it did. */
+            data?: components["schemas"]["SearchResults"] | null;
             /** @description The reason, if it did not. */
             error?: components["schemas"]["ApiError"] | null;
             /** @description Whether the operation succeeded. */
@@ -2399,7 +2399,7 @@ export interface components {
             /** @description The message. */
             messageId: components["schemas"]["MessageId"];
         };
-        /** @description Gets the calling agent's messages, oldest first. */
+        /** @description Gets the calling agent's messages, and the decisions on its requests, oldest first. */
         GetPeerMessages: {
             /**
              * @description The `nextCursor` of an earlier answer, which acknowledges what that answer held. Without it,
@@ -2492,13 +2492,16 @@ export interface components {
         };
         /** @description Messages for a paired agent. */
         Inbox: {
-            /** @description The agent's requests that were decided while it waited. */
+            /**
+             * @description The agent's requests that were decided. Those that it has acted on, or has seen among its
+             *     permissions, are left out.
+             */
             decided: components["schemas"]["AccessRequest"][];
             /** @description The messages. */
             items: components["schemas"]["PeerMessage"][];
-            /** @description Whether further messages are waiting. */
+            /** @description Whether more is waiting. */
             more: boolean;
-            /** @description Pass this as `cursor` next time, or these messages are returned again. */
+            /** @description Pass this as `cursor` next time, or all of this is returned again. */
             nextCursor: string;
         };
         /** @description One turn for a device to run. */
@@ -2897,13 +2900,6 @@ export interface components {
             nextCursor?: string | null;
         };
         /** @description One page of a list. */
-        PageOfLineMatch: {
-            /** @description The items. */
-            items: components["schemas"]["LineMatch"][];
-            /** @description Pass this as `cursor` for the next page. Null on the last. */
-            nextCursor?: string | null;
-        };
-        /** @description One page of a list. */
         PageOfMember: {
             /** @description The items. */
             items: components["schemas"]["Member"][];
@@ -3167,20 +3163,22 @@ export interface components {
         ReadId: string;
         /** @description A read that the hub has allowed, for a device to carry out and return by `project:answer`. */
         ReadOrder: {
-            /** @description The shared folder's absolute path. */
+            /** @description The shared folder's absolute path. A read is refused if this has come to lead through a link. */
             folder: string;
-            /** @description What to read in it. */
-            query: components["schemas"]["ProjectQuery"];
+            /** @description What to read in it. Null asks only whether it can be shared, and is answered by `folder`. */
+            query?: components["schemas"]["ProjectQuery"] | null;
             /** @description The read. */
             readId: components["schemas"]["ReadId"];
         };
         /** @description What came of a read: an object with one key, which names the variant. */
         ReadOutcome: {
+            folder: string;
+        } | {
             entries: components["schemas"]["PageOfFileEntry"];
         } | {
             text: components["schemas"]["FileText"];
         } | {
-            matches: components["schemas"]["PageOfLineMatch"];
+            matches: components["schemas"]["SearchResults"];
         } | {
             gitStatus: components["schemas"]["GitStatus"];
         } | {
@@ -3393,6 +3391,18 @@ export interface components {
              * @default false
              */
             regex?: boolean;
+        };
+        /** @description A page of what a search found. */
+        SearchResults: {
+            /** @description The lines. */
+            items: components["schemas"]["LineMatch"][];
+            /** @description Pass this as `cursor` for the next page. Null on the last. */
+            nextCursor?: string | null;
+            /**
+             * Format: uint32
+             * @description The files that this page passed over because they are hard-linked or too large.
+             */
+            skipped: number;
         };
         /** @description Saves a message and dispatches the agents that it addresses. */
         SendMessage: {
@@ -3754,7 +3764,6 @@ export type AckOfPageOfDispatch = components['schemas']['AckOfPageOfDispatch'];
 export type AckOfPageOfFileEntry = components['schemas']['AckOfPageOfFileEntry'];
 export type AckOfPageOfGitChange = components['schemas']['AckOfPageOfGitChange'];
 export type AckOfPageOfGrant = components['schemas']['AckOfPageOfGrant'];
-export type AckOfPageOfLineMatch = components['schemas']['AckOfPageOfLineMatch'];
 export type AckOfPageOfMember = components['schemas']['AckOfPageOfMember'];
 export type AckOfPageOfMessage = components['schemas']['AckOfPageOfMessage'];
 export type AckOfPageOfPairing = components['schemas']['AckOfPageOfPairing'];
@@ -3770,6 +3779,7 @@ export type AckOfProject = components['schemas']['AckOfProject'];
 export type AckOfRecentHistory = components['schemas']['AckOfRecentHistory'];
 export type AckOfRegisteredDevice = components['schemas']['AckOfRegisteredDevice'];
 export type AckOfSavedTrace = components['schemas']['AckOfSavedTrace'];
+export type AckOfSearchResults = components['schemas']['AckOfSearchResults'];
 export type AckOfSentMessage = components['schemas']['AckOfSentMessage'];
 export type AckOfSignInLink = components['schemas']['AckOfSignInLink'];
 export type AckOfSignedIn = components['schemas']['AckOfSignedIn'];
@@ -3888,7 +3898,6 @@ export type PageOfDispatch = components['schemas']['PageOfDispatch'];
 export type PageOfFileEntry = components['schemas']['PageOfFileEntry'];
 export type PageOfGitChange = components['schemas']['PageOfGitChange'];
 export type PageOfGrant = components['schemas']['PageOfGrant'];
-export type PageOfLineMatch = components['schemas']['PageOfLineMatch'];
 export type PageOfMember = components['schemas']['PageOfMember'];
 export type PageOfMessage = components['schemas']['PageOfMessage'];
 export type PageOfPairing = components['schemas']['PageOfPairing'];
@@ -3940,6 +3949,7 @@ export type RuntimeState = components['schemas']['RuntimeState'];
 export type SaveRun = components['schemas']['SaveRun'];
 export type SavedTrace = components['schemas']['SavedTrace'];
 export type SearchProject = components['schemas']['SearchProject'];
+export type SearchResults = components['schemas']['SearchResults'];
 export type SendMessage = components['schemas']['SendMessage'];
 export type SendPeerMessage = components['schemas']['SendPeerMessage'];
 export type SenderKind = components['schemas']['SenderKind'];
@@ -5604,7 +5614,9 @@ export interface operations {
     "peer:list": {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -5670,7 +5682,9 @@ export interface operations {
     "peer:permissions": {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -6020,7 +6034,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["AckOfPageOfLineMatch"];
+                    "application/json": components["schemas"]["AckOfSearchResults"];
                 };
             };
             /** @description Refused or failed. */
