@@ -145,6 +145,9 @@ fn search(tree: &Path, term: &str) -> Result {
 /// Set to pass over the same files as the engine, as far as it can be.
 fn ripgrep(tree: &Path, term: &str) -> Command {
     let mut command = Command::new("rg");
+    if !tree.ancestors().any(|folder| folder.join(".git").exists()) {
+        command.args(["--no-require-git", "--no-ignore-parent"]);
+    }
     command
         .args([
             "--no-config",
@@ -154,8 +157,8 @@ fn ripgrep(tree: &Path, term: &str) -> Command {
             "--hidden",
             "--glob=!.git",
         ])
-        .args(["--no-require-git", "--no-ignore-dot", "--no-ignore-exclude", "--no-ignore-global"])
-        .args(["--no-ignore-parent", "--max-filesize=1M", "--max-columns=300", "--", term])
+        .args(["--no-ignore-dot", "--no-ignore-global"])
+        .args(["--max-filesize=1M", "--max-columns=300", "--", term])
         .current_dir(tree)
         .stdin(Stdio::null());
     command

@@ -2,11 +2,15 @@
 
 use std::{
     io::{self, Read},
+    path::Path,
     sync::Arc,
 };
 
 use cap_fs_ext::{DirExt, FollowSymlinks, MetadataExt, OpenOptionsFollowExt, OpenOptionsSyncExt};
-use cap_std::fs::{Dir, File, FileType, Metadata, OpenOptions};
+use cap_std::{
+    ambient_authority,
+    fs::{Dir, File, FileType, Metadata, OpenOptions},
+};
 
 use crate::{MAX_FILE_BYTES, ProjectPath, Refusal, path::same_text, platform};
 
@@ -26,6 +30,11 @@ pub(crate) struct Child {
 impl Folder {
     pub fn root(dir: Dir) -> Self {
         Self { dir: Arc::new(dir), path: ProjectPath::root() }
+    }
+
+    /// Opens a folder of Git's, or one above the project. No text from it may reach an agent.
+    pub fn ambient(path: &Path) -> Result<Self, Refusal> {
+        Dir::open_ambient_dir(path, ambient_authority()).map(Self::root).map_err(refusal)
     }
 
     pub fn open(&self, name: &str) -> Result<Self, Refusal> {
@@ -75,12 +84,6 @@ impl Folder {
         Ok(entries)
     }
 
-    /// The regular files and folders among the [entries](Self::entries).
-    pub fn children(&self) -> Result<Vec<Child>, Refusal> {
-        let readable = self.entries()?.into_iter().filter(|(_, it)| it.is_file() || it.is_dir());
-        Ok(readable.map(|(path, kind)| Child { path, is_folder: kind.is_dir() }).collect())
-    }
-
     /// Opens a regular file. This never blocks, and the check is of the handle, so it does not
     /// matter what the name meant a moment ago.
     pub fn open_file(&self, name: &str) -> Result<(File, Metadata), Refusal> {
@@ -99,26 +102,40 @@ impl Folder {
 
     /// Reads a file that is small enough, and has no other name, into a reusable buffer.
     pub fn read<'b>(&self, name: &str, buffer: &'b mut Vec<u8>) -> Result<&'b [u8], Refusal> {
-        let (mut file, metadata) = self.open_file(name)?;
+        let (file, metadata) = self.open_file(name)?;
         if metadata.nlink() > 1 {
             return Err(Refusal::HardLinked);
         }
-        let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
-        // Asking for a byte more than there should be finds the end in the same call.
-        let mut filled = 0;
-        loop {
-            if size.max(filled) > MAX_FILE_BYTES {
-                return Err(Refusal::TooLarge);
-            }
-            let wanted = if filled > size { MAX_FILE_BYTES } else { size } + 1;
-            if buffer.len() < wanted {
-                buffer.resize(wanted, 0);
-            }
-            let read = file.read(&mut buffer[filled..wanted]).map_err(refusal)?;
-            filled += read;
-            if read == 0 || filled == size {
-                return Ok(&buffer[..filled]);
-            }
+        read_whole(file, &metadata, buffer)
+    }
+
+    /// Reads a file whose text is obeyed and never given out, so that it may have other names.
+    pub fn read_setting(&self, name: &str) -> Result<Vec<u8>, Refusal> {
+        let (file, metadata) = self.open_file(name)?;
+        read_whole(file, &metadata, &mut Vec::new()).map(<[u8]>::to_vec)
+    }
+}
+
+fn read_whole<'b>(
+    mut file: File,
+    metadata: &Metadata,
+    buffer: &'b mut Vec<u8>,
+) -> Result<&'b [u8], Refusal> {
+    let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
+    // Asking for a byte more than there should be finds the end in the same call.
+    let mut filled = 0;
+    loop {
+        if size.max(filled) > MAX_FILE_BYTES {
+            return Err(Refusal::TooLarge);
+        }
+        let wanted = if filled > size { MAX_FILE_BYTES } else { size } + 1;
+        if buffer.len() < wanted {
+            buffer.resize(wanted, 0);
+        }
+        let read = file.read(&mut buffer[filled..wanted]).map_err(refusal)?;
+        filled += read;
+        if read == 0 || filled == size {
+            return Ok(&buffer[..filled]);
         }
     }
 }

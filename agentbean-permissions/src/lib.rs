@@ -75,8 +75,10 @@
 pub mod screening;
 
 mod access;
+mod deadline;
 mod engine;
 mod folder;
+mod git_dirs;
 mod glob;
 mod id;
 mod ignores;

@@ -92,6 +92,10 @@ impl ProjectPath {
         Self(if self.is_root() { name.to_owned() } else { [&self.0, "/", name].concat() })
     }
 
+    pub(crate) fn join(&self, below: &Self) -> Self {
+        if below.is_root() { self.clone() } else { self.child(&below.0) }
+    }
+
     /// What follows `folder`, which must be spelled as it is in this path.
     pub(crate) fn below(&self, folder: &Self) -> &str {
         self.0.get(folder.0.len()..).unwrap_or_default().trim_start_matches('/')

@@ -28,6 +28,8 @@ pub struct Project {
     pub(crate) withheld: RwLock<HashSet<ProjectPath>>,
     folder: PathBuf,
     folder_name: String,
+    /// The name of a folder such as `secrets`, if the project is one or lies in one.
+    secrets_folder: Option<String>,
     locations: Locations,
 }
 
@@ -105,6 +107,10 @@ impl Project {
             ),
             withheld: RwLock::default(),
             folder_name: name_of(&folder),
+            secrets_folder: folder
+                .ancestors()
+                .map(name_of)
+                .find(|it| screening::is_for_secrets(it)),
             folder,
             rules,
         })
@@ -127,10 +133,14 @@ impl Project {
         if self.locations.include(parents, name) {
             return Err(Refusal::Protected { why: "it is this program's own data".into() });
         }
-        if parents.is_empty() {
-            // `.docker/config.json` is no less secret when `.docker` is the project.
-            let found =
-                screening::protected_name(&[&self.folder_name], name, is_folder, &mut |_| false);
+        if parents.is_empty() || self.secrets_folder.is_some() {
+            // `.docker/config.json` is no less secret when `.docker` is the project, nor
+            // `secrets/prod/db.yaml` when `secrets` or `prod` is.
+            let above = [
+                self.secrets_folder.as_deref().unwrap_or_default(),
+                parents.last().copied().unwrap_or(&self.folder_name),
+            ];
+            let found = screening::protected_name(&above, name, is_folder, &mut |_| false);
             if let Some(why) = found.filter(|why| why.is_secret()) {
                 return Err(Refusal::Protected { why: why.to_string() });
             }

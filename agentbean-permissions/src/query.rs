@@ -1,5 +1,6 @@
 //! The things that an agent can ask of a project.
 
+mod filter;
 #[cfg(feature = "git")]
 mod git;
 mod list;

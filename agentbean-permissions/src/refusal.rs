@@ -111,6 +111,12 @@ pub enum Refusal {
     /// `git.no_repository`: the project is not in a Git work tree.
     #[error("this project is not in a Git work tree; list or search its files instead")]
     NoRepository,
+    /// `git.nested_repository`: the path is, or lies in, a submodule or a nested repository.
+    #[error(
+        "this path belongs to a submodule or a nested repository, which is not looked into; ask \
+         the owner to share that folder as a project of its own"
+    )]
+    NestedRepository,
     /// `git.failed`: the repository could not be read.
     #[error(
         "the Git repository could not be read; try again, or ask the owner to run `git status`"
@@ -178,6 +184,7 @@ impl Refusal {
             Self::TooSlow => ("query.too_slow", TooLarge),
             Self::InvalidCursor => ("cursor.invalid", Invalid),
             Self::NoRepository => ("git.no_repository", NotFound),
+            Self::NestedRepository => ("git.nested_repository", Invalid),
             Self::GitFailed => ("git.failed", Unavailable),
             Self::Io => ("io.failed", Unavailable),
             Self::AuditFailed => ("audit.failed", Unavailable),

@@ -25,4 +25,5 @@ mod style;
 mod values;
 
 pub use content::{Finding, find_credential};
+pub(crate) use names::is_for_secrets;
 pub use names::{Protection, protected_name};

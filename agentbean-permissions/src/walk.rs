@@ -13,8 +13,9 @@ use std::{
 
 use crate::{
     Project, ProjectPath, Refusal,
+    deadline::Deadline,
     folder::{Child, Folder, unless_refused},
-    ignores::{self, Ignores},
+    ignores::Ignores,
     page::{Budget, Item},
     project::Place,
 };
@@ -33,6 +34,7 @@ pub(crate) struct Walk<'a> {
     /// Entries with a lesser path are skipped.
     pub from: &'a str,
     pub budget: Budget,
+    pub deadline: Deadline,
 }
 
 enum Job {
@@ -49,8 +51,8 @@ struct Yield<T> {
 }
 
 impl Walk<'_> {
-    /// Calls a visitor, of which each worker makes one, on every entry under `start` that is neither
-    /// protected nor ignored. Gives their items in order: all of them, or more than a page holds.
+    /// Calls a visitor, of which each worker makes one, on every entry in `start`'s folder that is
+    /// neither protected nor ignored. Gives their items in order: all, or more than a page holds.
     pub fn run<T: Item, V>(
         &self,
         start: Place,
@@ -59,7 +61,7 @@ impl Walk<'_> {
     where
         V: FnMut(&Folder, &Child) -> Result<Vec<T>, Refusal>,
     {
-        let workers = if self.recursive && start.file.is_none() { *WORKERS } else { 1 };
+        let workers = if self.recursive { *WORKERS } else { 1 };
         let board = Board::new(self.first_jobs(start)?, self.budget);
         let work = || {
             let mut visit = visitor();
@@ -82,13 +84,12 @@ impl Walk<'_> {
     }
 
     fn first_jobs(&self, start: Place) -> Result<Vec<(String, Job)>, Refusal> {
-        if let Some(path) = start.file {
-            let children = vec![Child { path, is_folder: false }];
-            return Ok(vec![(String::new(), Job::Visit { folder: start.folder, children })]);
-        }
         let mut ignores = Ignores::default();
         if self.recursive {
-            start.above.iter().try_for_each(|folder| ignores.add(folder))?;
+            ignores = Ignores::above(self.project)?;
+            for folder in &start.above {
+                ignores.enter(self.project, folder, |name| folder.holds(name))?;
+            }
         }
         self.jobs_in(start.folder, ignores)
     }
@@ -109,6 +110,7 @@ impl Walk<'_> {
             Job::Visit { folder, children } => {
                 let mut spent = 0;
                 for child in children {
+                    self.deadline.check()?;
                     let items = unless_refused(visit(&folder, &child))?.unwrap_or_default();
                     if !items.is_empty() {
                         let cost = items.iter().map(|item| self.budget.cost(item)).sum();
@@ -125,9 +127,11 @@ impl Walk<'_> {
     }
 
     fn jobs_in(&self, folder: Folder, mut ignores: Ignores) -> Result<Vec<(String, Job)>, Refusal> {
-        let mut children = folder.children()?;
-        if self.recursive && children.iter().any(|child| child.path.name() == ignores::FILE_NAME) {
-            ignores.add(&folder)?;
+        self.deadline.check()?;
+        let entries = folder.entries()?;
+        if self.recursive {
+            let holds = |name: &str| entries.iter().any(|(path, _)| path.name() == name);
+            ignores.enter(self.project, &folder, holds)?;
         }
         let parents: Vec<_> = folder.path.names().collect();
         let is_protected = |child: &Child| {
@@ -136,10 +140,18 @@ impl Walk<'_> {
                 .check_name(&parents, child.path.name(), child.is_folder, has_sibling)
                 .is_err()
         };
-        children.retain(|child| {
-            let is_due = child.is_folder || child.path.as_str() >= self.from;
-            is_due && !is_protected(child) && !ignores.hide(child)
-        });
+        let mut children = Vec::with_capacity(entries.len());
+        for (path, kind) in entries.into_iter().filter(|(_, it)| it.is_file() || it.is_dir()) {
+            let child = Child { path, is_folder: kind.is_dir() };
+            if (!child.is_folder && child.path.as_str() < self.from) || is_protected(&child) {
+                continue;
+            }
+            if ignores.hide(&child.path, child.is_folder) {
+                self.deadline.check()?;
+            } else {
+                children.push(child);
+            }
+        }
         children.sort_unstable_by(|a, b| a.path.cmp(&b.path));
 
         let mut jobs = Vec::new();

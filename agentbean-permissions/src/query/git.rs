@@ -5,6 +5,8 @@
 
 mod compare;
 mod excludes;
+mod head;
+mod preflight;
 mod repository;
 mod scan;
 mod tracked;
@@ -18,8 +20,9 @@ use crate::{
 /// Gets the branch, and each path's staged and unstaged state, as `git status` does.
 ///
 /// No command ever runs, whatever the repository configures. Protected names are absent. A rename
-/// is a deletion and an addition, so that each path is checked by itself. Submodules and
-/// nested repositories are not looked into, and only the repository's own configuration counts.
+/// is a deletion and an addition, so that each path is checked by itself. Only the repository's
+/// own configuration counts. A submodule is modified if it is at another commit; its files, like
+/// those of a nested repository, are not looked at.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GitStatus {
     /// The directory or file to which the answer is limited.
@@ -107,7 +110,7 @@ pub struct Change {
 pub enum FileState {
     /// It is new.
     Added,
-    /// Its content or its executable bit has changed.
+    /// Its content, its executable bit or, for a submodule, its commit has changed.
     Modified,
     /// It is gone.
     Deleted,

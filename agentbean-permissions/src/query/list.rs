@@ -3,6 +3,7 @@
 use super::{Admitted, DEFAULT_ANSWER_BYTES, Query};
 use crate::{
     Action, ProjectPath, Refusal,
+    deadline::Deadline,
     folder::{Child, Folder},
     page::{Budget, Cursors, Item, json_bytes},
     walk::Walk,
@@ -16,7 +17,7 @@ use crate::{
 pub struct ListFiles {
     /// The directory.
     pub path: ProjectPath,
-    /// Whether to list every depth. Only then is what `.gitignore` files name left out.
+    /// Whether to list every depth. Only then is what Git ignores left out.
     pub recursive: bool,
     /// The `next_cursor` of the same query's last answer.
     pub cursor: Option<String>,
@@ -83,7 +84,8 @@ impl Query for ListFiles {
             let is_new = child.path.as_str() != after.path;
             Ok(if is_new { vec![describe(folder, child)?] } else { Vec::new() })
         };
-        let walk = Walk { project, recursive: self.recursive, from: &after.path, budget };
+        let deadline = Deadline::default();
+        let walk = Walk { project, recursive: self.recursive, from: &after.path, budget, deadline };
         let (entries, next_cursor) = budget.page(walk.run(start, || visit)?, &cursors);
         Ok(Listing { entries, next_cursor })
     }

@@ -2,19 +2,14 @@
 
 use std::{
     sync::{Mutex, PoisonError},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use regex_automata::{
-    Input,
-    meta::{Cache, Regex},
-};
-
-use super::{Admitted, DEFAULT_ANSWER_BYTES, Query, pattern};
+use super::{Admitted, DEFAULT_ANSWER_BYTES, Query, filter::Filter, pattern::Pattern};
 use crate::{
     Action, Project, ProjectPath, Refusal,
+    deadline::Deadline,
     folder::{Child, Folder},
-    glob::Glob,
     page::{After, Budget, Cursors, Item, given, json_bytes},
     text::{self, line_ends},
     walk::Walk,
@@ -25,8 +20,8 @@ const MAX_LINE_BYTES: usize = 300;
 
 /// Finds the lines that hold a text, in a directory or in one file.
 ///
-/// It passes over what `.gitignore` files name. A file that could not be read, for whatever reason,
-/// is treated just as if it had no match.
+/// In a directory, it passes over what Git ignores, and a file that could not be read is treated as
+/// if it had no match. A search of one file is refused whenever reading that file would be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Search {
     /// The directory or file.
@@ -37,14 +32,15 @@ pub struct Search {
     pub regex: bool,
     /// Whether letter case is ignored.
     pub ignore_case: bool,
-    /// Which files to search, such as `*.rs`, `src/**/*.{ts,tsx}` or `!*.md`. A glob with a slash
-    /// may start at the project's root or at `path`.
+    /// Which files to search, such as `*.rs`, `src/**/*.{ts,tsx}` or `!*.md`. A folder, as in
+    /// `docs/` or `!tests`, stands for all that it holds. A glob with a slash may start at the
+    /// project's root or at `path`.
     pub glob: Option<String>,
     /// The `next_cursor` of the same query's last answer.
     pub cursor: Option<String>,
     /// The bound on the answer; see [`DEFAULT_ANSWER_BYTES`].
     pub max_bytes: usize,
-    /// After how long it opens no further file and is refused. The default is 30 seconds.
+    /// After how long it stops and is refused. The default is 30 seconds.
     pub time_limit: Duration,
 }
 
@@ -98,7 +94,8 @@ impl Query for Search {
     }
 
     fn answer(&self, Admitted(project): Admitted<'_>) -> Result<Matches, Refusal> {
-        let pattern = pattern::compile(&self.query, self.regex, self.ignore_case)?;
+        let deadline = Deadline::after(self.time_limit);
+        let pattern = Pattern::new(&self.query, self.regex, self.ignore_case)?;
         let glob = given(&self.glob);
         let start = project.locate(&self.path)?;
         let options = (self.regex, self.ignore_case, glob);
@@ -110,18 +107,21 @@ impl Query for Search {
             filter: glob.map(|glob| Filter::new(glob, &start.folder.path)).transpose()?,
             after: cursors.resume(&self.cursor)?,
             budget: Budget::new(self.max_bytes),
-            deadline: Instant::now().checked_add(self.time_limit),
+            deadline,
             skipped: Mutex::default(),
         };
         let Searcher { after, budget, .. } = searcher;
-        let walk = Walk { project, recursive: true, from: &after.path, budget: *budget };
-        let found = walk.run(start, || {
-            let (mut buffer, mut cache) = (Vec::new(), searcher.pattern.create_cache());
-            move |folder: &Folder, child: &Child| {
-                searcher.visit(folder, child, &mut buffer, &mut cache)
-            }
-        })?;
-        let (matches, next_cursor) = budget.page(found, &cursors);
+        let (matches, next_cursor) = if let Some(file) = &start.file {
+            budget.page(searcher.one_file(&start.folder, file)?, &cursors)
+        } else {
+            let walk =
+                Walk { project, recursive: true, from: &after.path, budget: *budget, deadline };
+            let found = walk.run(start, || {
+                let mut buffer = Vec::new();
+                move |folder: &Folder, child: &Child| searcher.visit(folder, child, &mut buffer)
+            })?;
+            budget.page(found, &cursors)
+        };
         let page_end = next_cursor.as_ref().and(matches.last()).map(|last| &last.path);
         Ok(Matches { skipped: searcher.skipped_before(page_end), matches, next_cursor })
     }
@@ -129,53 +129,57 @@ impl Query for Search {
 
 struct Searcher<'a> {
     project: &'a Project,
-    pattern: Regex,
+    pattern: Pattern,
     /// A regular expression can be made slow on chosen text, so that a stopwatch would read a
     /// withheld file. It is therefore run only on screened text, though that costs more.
     screens_first: bool,
     filter: Option<Filter>,
     after: After,
     budget: Budget,
-    deadline: Option<Instant>,
+    deadline: Deadline,
     /// Workers run ahead, so some of these may lie beyond the page.
     skipped: Mutex<Vec<ProjectPath>>,
 }
 
 impl Searcher<'_> {
+    fn admits(&self, path: &ProjectPath) -> bool {
+        self.filter.as_ref().is_none_or(|filter| filter.admits(path))
+    }
+
+    fn one_file(&self, folder: &Folder, path: &ProjectPath) -> Result<Vec<Match>, Refusal> {
+        let mut buffer = Vec::new();
+        let text = text::decode(folder.read(path.name(), &mut buffer)?)?;
+        self.project.rules.check_content(path, &text)?;
+        self.deadline.check()?;
+        if self.admits(path) { self.lines(path, &text) } else { Ok(Vec::new()) }
+    }
+
     fn visit(
         &self,
         folder: &Folder,
         Child { path, is_folder }: &Child,
         buffer: &mut Vec<u8>,
-        cache: &mut Cache,
     ) -> Result<Vec<Match>, Refusal> {
-        if *is_folder || self.filter.as_ref().is_some_and(|filter| !filter.admits(path)) {
+        if *is_folder || !self.admits(path) {
             return Ok(Vec::new());
-        }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Err(Refusal::TooSlow);
         }
         let read = folder.read(path.name(), buffer);
         if matches!(read, Err(Refusal::HardLinked | Refusal::TooLarge)) {
             self.skipped.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
         }
         let bytes = text::as_utf8(read?)?;
-        let input = Input::new(&bytes).earliest(true);
         // Screening a file only once it matches would let a stopwatch tell that a withheld file holds
         // the text. So a file that has been withheld once is screened whatever is searched for.
         let withheld = &self.project.withheld;
         let was_withheld = || withheld.read().map_or(true, |paths| paths.contains(path));
-        if !self.screens_first
-            && !was_withheld()
-            && self.pattern.search_half_with(cache, &input).is_none()
-        {
+        if !self.screens_first && !was_withheld() && self.pattern.rules_out(&bytes) {
             return Ok(Vec::new());
         }
         let screened = text::clean(bytes)
             .and_then(|text| self.project.rules.check_content(path, &text).map(|()| text));
         let text = screened
             .inspect_err(|_| drop(withheld.write().map(|mut paths| paths.insert(path.clone()))))?;
-        Ok(self.lines(path, &text, cache))
+        self.lines(path, &text)
     }
 
     fn skipped_before(&self, page_end: Option<&ProjectPath>) -> u32 {
@@ -185,31 +189,31 @@ impl Searcher<'_> {
     }
 
     /// A file's matches: all of them, or more than a page holds.
-    fn lines(&self, path: &ProjectPath, text: &str, cache: &mut Cache) -> Vec<Match> {
+    fn lines(&self, path: &ProjectPath, text: &str) -> Result<Vec<Match>, Refusal> {
         let seen = if path.as_str() == self.after.path { self.after.line } else { 0 };
         let (mut matches, mut spent) = (Vec::new(), 0);
         // `offset` is where `line` starts.
         let (mut offset, mut line) = (0, 1);
         while offset < text.len()
             && spent <= self.budget.bytes()
-            && let Some(found) = self.pattern.search_with(cache, &Input::new(text).range(offset..))
+            && let Some(found) = self.pattern.find(text, offset, self.deadline)?
         {
-            let (before, rest) = text.as_bytes().split_at(found.start());
+            let (before, rest) = text.as_bytes().split_at(found.start);
             let start = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
-            let end = memchr::memchr(b'\n', rest).map_or(text.len(), |end| found.start() + end);
+            let end = memchr::memchr(b'\n', rest).map_or(text.len(), |end| found.start + end);
             if start == text.len() {
                 break;
             }
             line += line_ends(&text[offset..start]);
             if line > seen {
-                let text = clip(&text[start..end], found.start() - start, found.len());
+                let text = clip(&text[start..end], found.start - start, found.len());
                 let item = Match { path: path.clone(), line, text };
                 spent += self.budget.cost(&item);
                 matches.push(item);
             }
             (offset, line) = (end + 1, line + 1);
         }
-        matches
+        Ok(matches)
     }
 }
 
@@ -223,29 +227,6 @@ fn clip(line: &str, match_start: usize, match_bytes: usize) -> String {
     let end = line.floor_char_boundary(start + MAX_LINE_BYTES);
     let mark = |is_cut| if is_cut { "…" } else { "" };
     [mark(start > 0), &line[start..end], mark(end < line.len())].concat()
-}
-
-/// A search's `glob`.
-struct Filter {
-    glob: Glob,
-    excludes: bool,
-    folder: ProjectPath,
-}
-
-impl Filter {
-    fn new(glob: &str, folder: &ProjectPath) -> Result<Self, Refusal> {
-        let excluded = glob.strip_prefix('!');
-        let glob = Glob::new(excluded.unwrap_or(glob)).map_err(|why| {
-            Refusal::invalid_query(format!("give a glob such as `*.rs`; this is none: {why}"))
-        })?;
-        Ok(Self { glob, excludes: excluded.is_some(), folder: folder.clone() })
-    }
-
-    fn admits(&self, path: &ProjectPath) -> bool {
-        let matches =
-            self.glob.matches(path.as_str()) || self.glob.matches(path.below(&self.folder));
-        matches != self.excludes
-    }
 }
 
 impl Item for Match {

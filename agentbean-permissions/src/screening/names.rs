@@ -95,8 +95,6 @@ fn secret_or_its_copy(parent: &str, name: &str, is_folder: bool) -> Option<Prote
 
 /// A `secrets` folder may be a package about them, so only its data files are protected.
 fn is_kept_with_secrets(parents: &[&str], name: &str) -> bool {
-    let is_for_secrets =
-        |parent: &&str| with_folded(parent, |parent| matches!(parent, "secrets" | "credentials"));
     is_data(split_extension(name).1)
         && !matches!(
             name,
@@ -106,9 +104,19 @@ fn is_kept_with_secrets(parents: &[&str], name: &str) -> bool {
                 | "pyproject.toml"
                 | "pom.xml"
                 | "makefile"
+                | "dockerfile"
+                | "cmakelists.txt"
+                | "gemfile"
+                | "rakefile"
+                | "justfile"
                 | "license"
         )
-        && parents.iter().any(is_for_secrets)
+        && parents.iter().any(|parent| is_for_secrets(parent))
+}
+
+/// Whether a folder's name protects the data files in it, at every depth.
+pub(crate) fn is_for_secrets(folder: &str) -> bool {
+    with_folded(folder, |folder| matches!(folder, "secrets" | "credentials"))
 }
 
 /// Names that are secret as a file, a folder or a link.

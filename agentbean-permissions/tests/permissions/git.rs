@@ -360,6 +360,153 @@ fn fifos_block_nothing() {
     assert_eq!(refusal(&rig.root), Some("git.no_repository"));
 }
 
+#[cfg(unix)]
+#[test]
+fn no_fifo_in_the_repository_blocks() {
+    let rig = committed(&[("d/f", "x")]);
+    git(&rig.root, "clone -q --shared . ../borrower");
+    git(&rig.root, "update-index --split-index");
+    git(&rig.root, "repack -ad");
+    git(&rig.root, "multi-pack-index write");
+    rig.write("d/g", "x");
+    commit(&rig.root);
+    git(&rig.root, "symbolic-ref refs/heads/alias refs/heads/main");
+    git(&rig.root, "symbolic-ref HEAD refs/heads/alias");
+    git(&rig.root, "config include.path included");
+    for name in ["included", "objects/info/alternates", "packed-refs", "refs/replace/x", "shallow"]
+    {
+        rig.write(&format!(".git/{name}"), "");
+    }
+    rig.fifo("../pipe");
+    let (aside, borrower) = (rig.root.join("../aside"), rig.root.join("../borrower"));
+    assert_eq!((refusal(&rig.root), refusal(&borrower)), (None, None));
+
+    let mut due = vec![rig.root.join(".git")];
+    while let Some(entry) = due.pop() {
+        due.extend(fs::read_dir(&entry).into_iter().flatten().map(|it| it.unwrap().path()));
+        let name = entry.strip_prefix(&rig.root).unwrap().to_str().unwrap();
+        let is_needed = entry.is_file()
+            && ["heads/", "objects/", "sharedindex"].iter().any(|it| name.contains(it))
+            && !["logs/", "info/packs"].iter().any(|it| name.contains(it));
+        fs::rename(&entry, &aside).unwrap();
+        for is_link in [false, true] {
+            if is_link {
+                rig.link(name, rig.root.join("../pipe"))
+            } else {
+                rig.fifo(name)
+            }
+            let (own, borrowed) = (refusal(&rig.root), refusal(&borrower));
+            assert!(!is_needed || own == Some("git.failed"), "{name}");
+            assert!(!is_needed || !name.contains("objects/") || borrowed == own, "{name}");
+            fs::remove_file(&entry).unwrap();
+        }
+        fs::rename(&aside, &entry).unwrap();
+    }
+}
+
+#[test]
+fn a_packed_branch_is_found_and_another_ref_format_is_refused() {
+    let rig = committed(&[("f", "x")]);
+    git(&rig.root, "checkout -b topic/one");
+    git(&rig.root, "pack-refs --all");
+    assert_eq!(
+        (status(&rig.engine, ""), branch(&rig.engine)),
+        (lines([]), Some("topic/one".into()))
+    );
+    // The first is what a reftable repository holds.
+    for head in ["refs/heads/.invalid", "refs/../../f", "HEAD"] {
+        rig.write(".git/HEAD", format!("ref: {head}\n"));
+        assert_eq!(refusal(&rig.root), Some("git.failed"), "{head}");
+    }
+}
+
+#[test]
+fn a_submodule_at_another_commit_is_modified() {
+    let rig = committed(&[("f", "x")]);
+    git(&rig.root, "-c protocol.file.allow=always submodule add ./ lib");
+    commit(&rig.root);
+    let module = rig.root.join("lib");
+    let steps = [
+        (&module, "pack-refs --all", lines([])),
+        (&module, "commit --allow-empty -m on", lines([" M lib"])),
+        (&rig.root, "add lib", lines(["M  lib"])),
+        (&module, "checkout --detach HEAD~", lines(["MM lib"])),
+        (&rig.root, "submodule deinit -f lib", lines(["M  lib"])),
+    ];
+    for (folder, command, expected) in steps {
+        git(folder, command);
+        assert_eq!([status(&rig.engine, ""), real_status(&rig.root)], [expected.clone(), expected]);
+    }
+}
+
+#[test]
+fn a_path_of_which_git_knows_nothing_is_not_called_clean() {
+    let rig = committed(&[
+        (".gitignore", "ignored/"),
+        ("d/f", "x"),
+        ("gone/.env", "x"),
+        ("sparse/d/f", "x"),
+    ]);
+    git(&rig.root, "-c protocol.file.allow=always submodule add ./ lib");
+    git(&rig.root, "sparse-checkout set --sparse-index --skip-checks d gone lib");
+    git(&rig.root, "init nested");
+    git(&rig.root, "init ignored/nested");
+    fs::remove_dir_all(rig.root.join("gone")).unwrap();
+    let refused = |name| {
+        let status = coded(rig.engine.run(TRUSTED, GitStatus::new(path(name)))).err();
+        assert_eq!(coded(rig.engine.run(TRUSTED, GitChanges::new(path(name)))).err(), status);
+        status
+    };
+    for name in ["lib", "lib/d/f", "lib/typo/f", "nested", "ignored/nested"] {
+        assert_eq!(refused(name), Some("git.nested_repository"), "{name}");
+    }
+    for name in ["typo", "d/typo", "d/f/x", "gone", "gone/.env", "sparse/typo"] {
+        assert_eq!(refused(name), Some("path.not_found"), "{name}");
+    }
+    for name in ["d", "d/f", "ignored", "sparse", "sparse/d/f"] {
+        assert_eq!(status(&rig.engine, name), lines([]), "{name}");
+    }
+    let above = open(rig.outside.path(), Rules::default());
+    assert_eq!(
+        coded(above.run(TRUSTED, GitStatus::new(path("proj")))),
+        Err("git.nested_repository")
+    );
+}
+
+#[test]
+fn hard_linked_ignore_files_count() {
+    let rig = committed(&[(".gitignore", "a")]);
+    rig.write(".git/info/exclude", "b");
+    for (name, ignored) in [(".gitignore", "a"), (".git/info/exclude", "b")] {
+        fs::hard_link(rig.root.join(name), rig.outside.path().join(ignored)).unwrap();
+        rig.write(ignored, "x");
+    }
+    assert_eq!(status(&rig.engine, ""), lines([]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_search_ignores_what_git_ignores() {
+    let names = [
+        "a", "b", "z", "1", "-", "]", "[", "!", "^", ":", "\\", "{a}", "{a,b}", "a-b", "a b", "é",
+        "d/a", "d/b", "d/e/a", "ab/b",
+    ];
+    let rig = Rig::new(&names.map(|name| (name, "needle")));
+    git(&rig.root, "init");
+    let class =
+        r"\[[!^]?(a|z|-|\]|\[|!|:|/|\\\]|\\\\|\\-|\[:digit:\]|\[:punct:\]|\[:no:\]){1,3}\]?";
+    let line = format!(
+        r"!?/?(\*{{2,3}}/)?(a|b|d/|e/|é|\*|\?|\{{a\}}|\{{a,b\}}|\\| |{class}|{class}){{1,2}}b?(/|/\*\*)?"
+    );
+    let patterns = prop::collection::vec(prop::string::string_regex(&line).unwrap(), 1..4);
+    proptest!(ProptestConfig { cases: 200, ..crate::seeded() }, |(patterns in patterns)| {
+        rig.write(".git/info/exclude", patterns.join("\n"));
+        let listed = git(&rig.root, "ls-files -z --others --exclude-standard");
+        let expected = listed.split_terminator('\0').map(|name| format!("{name}:1:needle"));
+        prop_assert_eq!(rig.grep(find("needle")), Vec::from_iter(expected));
+    });
+}
+
 #[test]
 fn a_damaged_repository_is_a_refusal() {
     let rig = committed(&[("f", "x")]);

@@ -33,7 +33,7 @@ fn a_listing_is_sorted_and_has_no_protected_name() {
 fn a_recursive_listing_honours_gitignore_files_above_and_below() {
     let names = ["a/x.log", "a/keep.log", "a/b/y.log", "a/top", "a/b/top", "a/cache/z", "cache"];
     let rig = Rig::new(&names.map(|name| (name, "")));
-    for bytes in saved_forms("*.log\n[z-a]\ncache/\n") {
+    for bytes in saved_forms("*.log\n[bad\ncache/\n") {
         rig.write(".gitignore", bytes);
         rig.write("a/.gitignore", b"# caf\xe9\n!keep.log\n/top\n");
         assert_eq!(rig.tree("a"), ["a/.gitignore", "a/b", "a/b/top", "a/keep.log"]);

@@ -5,6 +5,7 @@ mod escapes;
 #[cfg(feature = "git")]
 mod git;
 mod histories;
+mod ignoring;
 #[cfg(feature = "serde")]
 mod json;
 mod listing;

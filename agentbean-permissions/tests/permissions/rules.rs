@@ -96,3 +96,17 @@ fn sharing_a_tool_s_folder_does_not_unprotect_its_secrets() {
     );
     assert!(engine.run(TRUSTED, ReadFile::new(path("notes"))).is_ok());
 }
+
+#[test]
+fn data_under_a_secrets_folder_is_protected_whichever_folder_is_shared() {
+    let names = ["db.yaml", "eu/db.yaml", "eu/main.rs", "eu/Dockerfile", "package.json"];
+    let rig = Rig::new(&[]);
+    names.iter().for_each(|name| rig.write(&format!("Secrets/prod/{name}"), "x"));
+    for (shared, rest) in [("", "Secrets/prod/"), ("Secrets", "prod/"), ("Secrets/prod", "")] {
+        let engine = open(&rig.root.join(shared), Rules::default());
+        let read = |name| coded(engine.run(TRUSTED, ReadFile::new(path(&format!("{rest}{name}")))));
+        let protected = Some("file.protected");
+        assert_eq!(names.map(|name| read(name).err()), [protected, protected, None, None, None]);
+        assert_eq!(engine.run(TRUSTED, find("x")).unwrap().matches.len(), 3);
+    }
+}

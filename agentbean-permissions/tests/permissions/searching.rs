@@ -33,6 +33,27 @@ fn a_path_and_a_glob_narrow_it() {
 }
 
 #[test]
+fn a_folder_in_a_glob_stands_for_what_it_holds() {
+    let rig = Rig::new(&["a/f", "b/a", "c.js/a/f", "c.js/g"].map(|name| (name, "x")));
+    let files = |name, glob: &str| {
+        let found = rig.grep(Search { glob: Some(glob.into()), ..Search::new(path(name), "x") });
+        found.join(" ").replace(":1:x", "")
+    };
+    assert_eq!(files("", "a/"), "a/f c.js/a/f");
+    assert_eq!(files("", "a"), "a/f b/a c.js/a/f");
+    assert_eq!(files("", "./a/"), "a/f");
+    assert_eq!(files("", "!a"), "c.js/g");
+    assert_eq!(files("", "!a/"), "b/a c.js/g");
+    assert_eq!(files("", "!*.js"), "a/f b/a");
+    assert_eq!(files("", "*.js"), "");
+    assert_eq!(files("", "c.js/*"), "c.js/g");
+    assert_eq!(files("c.js", "!./a"), "c.js/g");
+    assert_eq!(files("c.js", "!c.js/a"), "c.js/g");
+    assert_eq!(files("c.js", "c.js/"), "c.js/a/f c.js/g");
+    assert_eq!(files("c.js", "!*.js"), "c.js/a/f c.js/g");
+}
+
+#[test]
 fn a_senseless_query_is_refused() {
     let rig = Rig::new(&[]);
     let regex = |query| Search { regex: true, ..find(query) };
@@ -64,6 +85,32 @@ fn a_search_that_is_out_of_time_says_so() {
     let within = |time_limit| coded(rig.engine.run(TRUSTED, Search { time_limit, ..find("x") }));
     assert_eq!(within(Duration::ZERO), Err("query.too_slow"));
     assert_eq!(within(Duration::MAX).unwrap().matches.len(), 1);
+}
+
+/// Run to its end, each of these takes minutes.
+#[test]
+fn a_costly_pattern_is_stopped_inside_a_file() {
+    let random = |n: usize| if (n * n % 1_000_003).is_multiple_of(2) { 'a' } else { 'b' };
+    let rig = Rig::new(&[]);
+    for line_bytes in [MAX_FILE_BYTES, 200] {
+        let text = (1..MAX_FILE_BYTES).map(|n| if n % line_bytes == 0 { '\n' } else { random(n) });
+        rig.write("f", String::from_iter(text));
+        let time_limit = Duration::from_millis(700);
+        let query = Search { regex: true, time_limit, ..find("a(?:[ab]?){20000}a[ab]{20}[^ab]") };
+        assert_eq!(coded(rig.engine.run(TRUSTED, query)), Err("query.too_slow"));
+    }
+}
+
+#[test]
+fn a_large_pattern_finds_every_line_however_long() {
+    let rig = Rig::new(&[]);
+    let (long, short) = ("é, ".repeat(20_000), "a, b\n".repeat(9000));
+    rig.write("f", format!("{long}\n{short}one = two\n{long}Key = VALUE{long}\n\n{short}x=yyy"));
+    let found = rig.grep(Search { regex: true, ignore_case: true, ..find(r"\w+\s*=\s*\w{3,40}") });
+    assert_eq!([&found[0], &found[2]], ["f:9002:one = two", "f:18005:x=yyy"]);
+    assert!(
+        found.len() == 3 && found[1].starts_with("f:9003:…") && found[1].contains("Key = VALUE")
+    );
 }
 
 /// The fault "flooded context".
@@ -103,9 +150,34 @@ fn refused_files_change_no_answer() {
         write("large.pem", &[b'x'; MAX_FILE_BYTES]);
     }
     assert_eq!(answers(), before);
-    for query in ["needle", "MIIE", "absent"] {
-        assert_eq!(rig.grep(Search::new(path("a/notes.md"), query)), [""; 0]);
+}
+
+#[test]
+fn a_search_of_one_file_is_refused_as_reading_it_is_and_spends_nothing() {
+    let rig = Rig::new(&[
+        ("key.md", &made_up_key()),
+        ("binary", "needle\0"),
+        ("linked", "needle"),
+        ("plain", "needle"),
+    ]);
+    rig.write("latin", b"needle \xe9");
+    rig.write("large", "needle\n".repeat(MAX_FILE_BYTES / 6));
+    std::fs::hard_link(rig.root.join("linked"), rig.root.join("alias")).unwrap();
+    rig.grant(Scope::Project, Term::Once);
+    for name in ["key.md", "binary", "linked", "latin", "large"] {
+        let refusal = rig.engine.run(TRUSTED, ReadFile::new(path(name))).unwrap_err();
+        let other_files = Search { glob: Some("*.rs".into()), ..find("needle") };
+        for query in [find("needle"), find("MIIE"), find("absent"), other_files] {
+            assert_eq!(
+                rig.engine.run(ASKER, Search { path: path(name), ..query }),
+                Err(refusal.clone())
+            );
+        }
     }
+    assert_eq!(
+        rig.engine.run(ASKER, Search::new(path("plain"), "needle")).unwrap().matches.len(),
+        1
+    );
 }
 
 #[test]

@@ -19,10 +19,16 @@ use gix::{
 
 use super::{
     FileState,
+    head::Head,
     repository::{Repository, failed},
     tracked::{Version, kind},
 };
-use crate::{ProjectPath, Refusal, folder::Folder, platform};
+use crate::{
+    ProjectPath, Refusal,
+    folder::Folder,
+    git_dirs::{DOT_GIT, GitDirs},
+    platform,
+};
 
 /// A bigger file counts as modified as soon as its times differ from the index.
 const MAX_HASHED_BYTES: u64 = 64 << 20;
@@ -73,7 +79,7 @@ impl<'a> Comparer<'a> {
         }
         let is_same = match stat {
             _ if mode != version.mode => false,
-            _ if mode.is_submodule() => true,
+            _ if mode.is_submodule() => self.is_submodule_at(folder, path, version),
             // Git records a size of 0 for a file that it wants looked at again.
             Some(stat) if stat.size != 0 && stat.size != metadata.len() as u32 => false,
             Some(stat) if self.is_untouched(&metadata, stat) => true,
@@ -83,6 +89,15 @@ impl<'a> Comparer<'a> {
             }),
         };
         Ok((!is_same).then_some(FileState::Modified))
+    }
+
+    /// One that is not checked out has not moved. One whose `HEAD` cannot be read may have.
+    fn is_submodule_at(&self, parent: &Folder, path: &ProjectPath, version: Version) -> bool {
+        let Ok(folder) = parent.open(path.name()) else { return false };
+        let mut on_disk = self.repository.top.clone();
+        on_disk.extend(self.repository.git_path(path).names());
+        let head = || GitDirs::of(&folder, &on_disk).and_then(|dirs| Head::read(&dirs));
+        !folder.holds(DOT_GIT) || head().is_ok_and(|head| head.commit == Some(version.id))
     }
 
     /// The mode that Git would give an entry. What the file system cannot hold stays as recorded.

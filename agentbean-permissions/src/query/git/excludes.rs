@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use cap_std::{ambient_authority, fs::Dir};
 use gix::{glob::pattern::Case, ignore::Search};
 
 use super::repository::{Repository, failed};
@@ -23,7 +22,7 @@ impl<'a> Excludes<'a> {
     pub fn new(repository: &'a Repository) -> Result<Self, Refusal> {
         let case = if repository.file_system.ignores_case { Case::Fold } else { Case::Sensitive };
         let mut excludes = Self { repository, search: Search::default(), case };
-        if let Some(info) = unless_refused(open(repository.gix.common_dir())?.open("info"))? {
+        if let Some(info) = unless_refused(repository.dirs.info())? {
             excludes.add_file(&info, "exclude", &ProjectPath::root())?;
         }
         Ok(excludes)
@@ -31,7 +30,8 @@ impl<'a> Excludes<'a> {
 
     /// Adds the files above the project, and says whether they ignore the whole of it.
     pub fn descend_to_project(&mut self) -> Result<bool, Refusal> {
-        let (mut folder, mut is_ignored) = (open(&self.repository.top)?, false);
+        let (mut folder, mut is_ignored) =
+            (Folder::ambient(&self.repository.top).map_err(failed)?, false);
         for name in self.repository.prefix.names() {
             self.add_file(&folder, ignores::FILE_NAME, &folder.path)?;
             folder = folder.open(name).map_err(failed)?;
@@ -52,11 +52,10 @@ impl<'a> Excludes<'a> {
     }
 
     fn add_file(&mut self, folder: &Folder, name: &str, base: &ProjectPath) -> Result<(), Refusal> {
-        let mut buffer = Vec::new();
-        let Some(bytes) = unless_refused(folder.read(name, &mut buffer))? else { return Ok(()) };
+        let Some(bytes) = unless_refused(folder.read_setting(name))? else { return Ok(()) };
         let (source, top) = (base.child(name), Some(Path::new("")));
         self.search
-            .add_patterns_buffer(bytes, source.as_str(), top, Default::default())
+            .add_patterns_buffer(&bytes, source.as_str(), top, Default::default())
             .map_err(failed)
     }
 
@@ -72,8 +71,4 @@ impl<'a> Excludes<'a> {
         );
         found.is_some_and(|found| !found.pattern.is_negative())
     }
-}
-
-fn open(folder: &Path) -> Result<Folder, Refusal> {
-    Dir::open_ambient_dir(folder, ambient_authority()).map(Folder::root).map_err(failed)
 }

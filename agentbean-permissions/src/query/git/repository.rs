@@ -1,31 +1,26 @@
 //! Finds the repository that a project belongs to, and makes sure that it does.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
+use std::{fs, path::PathBuf};
+
+use super::{head::Head, preflight};
+use crate::{
+    Project, ProjectPath, Refusal,
+    folder::Folder,
+    git_dirs::{self, GitDirs},
 };
 
-use gix::discover::path::{from_gitdir_file, from_plain_file};
-
-use crate::{Project, ProjectPath, Refusal};
-
-/// What `gix` opens by path. As a link, each could bring in another repository's names; as a FIFO,
-/// it would block.
-const OPENED_BY_PATH: [&str; 10] = [
-    "HEAD",
-    "commondir",
-    "config",
-    "config.worktree",
-    "gitdir",
-    "index",
-    "info/attributes",
-    "objects",
-    "packed-refs",
-    "refs",
+/// These keep `gix` from opening what the preflight has not looked at.
+const OVERRIDES: [&str; 4] = [
+    "core.attributesFile=",
+    "core.multiPackIndex=false",
+    "core.useReplaceRefs=false",
+    "gitoxide.core.indexFile=index",
 ];
 
 pub(super) struct Repository {
     pub gix: gix::Repository,
+    pub dirs: GitDirs,
+    pub head: Head,
     /// The top of the work tree.
     pub top: PathBuf,
     /// The project's folder, from the top.
@@ -44,13 +39,14 @@ pub(super) struct FileSystem {
 
 impl Repository {
     pub fn of(project: &Project) -> Result<Self, Refusal> {
-        let has_git = |folder: &&Path| folder.join(".git").symlink_metadata().is_ok();
-        let top = project.folder().ancestors().find(has_git).ok_or(Refusal::NoRepository)?;
-        let git_dir = git_dir_of(top).ok_or(Refusal::NoRepository)?;
-        let options = gix::open::Options::isolated()
-            .open_path_as_is(true)
-            .config_overrides(["core.attributesFile=", "gitoxide.core.indexFile=index"]);
-        let gix = options.open(git_dir).map_err(failed)?;
+        let top = git_dirs::top_above(project.folder()).ok_or(Refusal::NoRepository)?;
+        let dirs = Folder::ambient(top).and_then(|folder| GitDirs::of(&folder, top));
+        let dirs = dirs.ok().filter(are_one_repository).ok_or(Refusal::NoRepository)?;
+        preflight::check_stores(&dirs)?;
+        let head = Head::read(&dirs)?;
+        let options =
+            gix::open::Options::isolated().open_path_as_is(true).config_overrides(OVERRIDES);
+        let gix = options.open(&dirs.own).map_err(failed)?;
         // A gitfile or `core.worktree` may lead to a repository that describes some other folder.
         if gix.workdir().and_then(|it| fs::canonicalize(it).ok()).as_deref() != Some(top) {
             return Err(Refusal::NoRepository);
@@ -66,38 +62,19 @@ impl Repository {
             has_executable_bit: options.executable_bit,
             has_links: options.symlink,
         };
-        Ok(Self { gix, top: top.to_owned(), prefix, file_system })
-    }
-
-    pub fn branch(&self) -> Result<Option<String>, Refusal> {
-        Ok(self.gix.head_name().map_err(failed)?.map(|name| name.shorten().to_string()))
+        Ok(Self { gix, dirs, head, top: top.to_owned(), prefix, file_system })
     }
 
     /// The path by which Git knows a path of the project.
     pub fn git_path(&self, path: &ProjectPath) -> ProjectPath {
-        if path.is_root() { self.prefix.clone() } else { self.prefix.child(path.as_str()) }
+        self.prefix.join(path)
     }
 }
 
-fn git_dir_of(top: &Path) -> Option<PathBuf> {
-    let dot_git = top.join(".git");
-    let git_dir = match dot_git.symlink_metadata().ok()?.file_type() {
-        kind if kind.is_dir() => dot_git,
-        kind if kind.is_file() => fs::canonicalize(from_gitdir_file(&dot_git).ok()?).ok()?,
-        _ => return None,
-    };
-    if !is_self_contained(&git_dir) {
-        return None;
-    }
-    let Some(common) = from_plain_file(&git_dir.join("commondir")) else { return Some(git_dir) };
+fn are_one_repository(GitDirs { own, common }: &GitDirs) -> bool {
     // Only a repository itself can make a folder its linked work tree, by an entry of its own.
-    let common = fs::canonicalize(git_dir.join(common.ok()?)).ok()?;
-    (git_dir.parent()? == common.join("worktrees") && is_self_contained(&common)).then_some(git_dir)
-}
-
-fn is_self_contained(git_dir: &Path) -> bool {
-    let mut present = OPENED_BY_PATH.iter().flat_map(|name| git_dir.join(name).symlink_metadata());
-    present.all(|entry| entry.is_file() || entry.is_dir())
+    (own == common || own.parent() == Some(&common.join("worktrees")))
+        && [own, common].into_iter().all(|it| preflight::is_self_contained(it))
 }
 
 /// Git's errors name absolute paths, so an agent gets none of their text.

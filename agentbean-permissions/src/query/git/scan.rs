@@ -12,6 +12,7 @@ use super::{
 use crate::{
     Project, ProjectPath, Refusal,
     folder::{Folder, unless_refused},
+    git_dirs::DOT_GIT,
 };
 
 type Rows = BTreeMap<ProjectPath, Row>;
@@ -21,38 +22,62 @@ pub(super) fn run(
     project: &Project,
     limit: &ProjectPath,
 ) -> Result<(Option<String>, Rows), Refusal> {
-    is_missing_or_allowed(project, limit)?;
-    let repository = &Repository::of(project)?;
+    let (folders, is_on_disk) = folders_along(project, limit)?;
+    let repository = &Repository::of(project).map_err(|refusal| match refusal {
+        Refusal::NoRepository if folders.iter().any(|it| it.holds(DOT_GIT)) => {
+            Refusal::NestedRepository
+        }
+        other => other,
+    })?;
     let index = &repository.gix.index_or_empty().map_err(failed)?;
+    let tracked = TrackedPaths::read(repository, index)?;
+    if folders.iter().any(|it| tracked.is_submodule(&it.path) || is_nested(it, &tracked)) {
+        return Err(Refusal::NestedRepository);
+    }
     let mut excludes = Excludes::new(repository)?;
     let is_ignored = excludes.descend_to_project()?;
     let mut scan = Scan {
         project,
         limit,
         excludes,
-        tracked: TrackedPaths::read(repository, index)?,
+        tracked,
         comparer: Comparer::new(repository, index)?,
         rows: Rows::new(),
     };
     scan.folder(&project.root, is_ignored)?;
 
     let Scan { tracked, mut rows, .. } = scan;
+    let mut is_known = is_on_disk;
     for missing in tracked.into_rest().filter(|it| it.path.is_within(limit)) {
         let row = missing.row(false, |_, _| Ok(None))?;
-        if row != Row::default() && may_be_named(project, &missing.path)? {
-            let untracked = rows.get(&missing.path).and_then(|it| it.unstaged);
-            rows.insert(missing.path, Row { unstaged: row.unstaged.or(untracked), ..row });
+        let is_news = row != Row::default();
+        // A protected path must not show even by making its folder known.
+        if (is_news || !is_known) && may_be_named(project, &missing.path)? {
+            is_known = true;
+            if is_news {
+                let untracked = rows.get(&missing.path).and_then(|it| it.unstaged);
+                rows.insert(missing.path, Row { unstaged: row.unstaged.or(untracked), ..row });
+            }
         }
     }
-    Ok((repository.branch()?, rows))
+    if is_known { Ok((repository.head.branch.clone(), rows)) } else { Err(Refusal::NotFound) }
 }
 
-/// Refuses as the other queries do, except that Git may have news of a path that is gone.
-fn is_missing_or_allowed(project: &Project, path: &ProjectPath) -> Result<(), Refusal> {
+/// The folders below the root that `path` leads through or to, and whether it is there. It refuses
+/// as the other queries do, except that Git may have news of a path that is gone.
+fn folders_along(project: &Project, path: &ProjectPath) -> Result<(Vec<Folder>, bool), Refusal> {
     match project.locate(path) {
-        Ok(_) | Err(Refusal::NotFound) => Ok(()),
+        Ok(place) => Ok((place.above.into_iter().chain([place.folder]).skip(1).collect(), true)),
+        Err(Refusal::NotFound) => {
+            let parent = path.as_str().rsplit_once('/').map_or("", |(parent, _)| parent);
+            Ok((folders_along(project, &parent.parse()?)?.0, false))
+        }
         Err(refusal) => Err(refusal),
     }
+}
+
+fn is_nested(folder: &Folder, tracked: &TrackedPaths) -> bool {
+    !tracked.any_in(&folder.path) && folder.holds(DOT_GIT)
 }
 
 /// Whether a tracked path that the scan did not meet is unprotected.
@@ -112,12 +137,11 @@ impl Scan<'_> {
         is_ignored: bool,
     ) -> Result<(), Refusal> {
         let is_ignored = is_ignored || self.excludes.hide(path, true);
-        let is_tracked = self.tracked.any_in(path);
-        if is_ignored && !is_tracked {
+        if is_ignored && !self.tracked.any_in(path) {
             return Ok(());
         }
         let scanned = parent.open(path.name()).and_then(|folder| {
-            if is_tracked || !folder.holds(".git") {
+            if !is_nested(&folder, &self.tracked) {
                 return self.folder(&folder, is_ignored);
             }
             if path.is_within(self.limit) {
@@ -127,6 +151,9 @@ impl Scan<'_> {
             }
             Ok(())
         });
+        if self.limit.is_within(path) {
+            return scanned;
+        }
         if unless_refused(scanned)?.is_none() {
             // What could not be looked at is not known to be deleted.
             self.tracked.forget(path);

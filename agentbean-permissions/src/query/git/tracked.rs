@@ -102,8 +102,15 @@ pub(super) struct TrackedPaths {
 impl TrackedPaths {
     pub fn read(repository: &Repository, index: &State) -> Result<Self, Refusal> {
         let gix = &repository.gix;
-        let head =
-            gix.index_from_tree(&gix.head_tree_id_or_empty().map_err(failed)?).map_err(failed)?;
+        let tree = match repository.head.commit {
+            // The hash kinds may differ in a damaged repository.
+            Some(commit) if commit.kind() != gix.object_hash() => return Err(Refusal::GitFailed),
+            Some(commit) => {
+                gix.find_object(commit).map_err(failed)?.peel_to_tree().map_err(failed)?.id
+            }
+            None => ObjectId::empty_tree(gix.object_hash()),
+        };
+        let head = gix.index_from_tree(&tree).map_err(failed)?;
         let mut paths = Self { by_key: BTreeMap::new(), file_system: repository.file_system };
         for entry in head.entries() {
             if let Some(tracked) = paths.entry(&repository.prefix, entry.path(&head)) {
@@ -113,7 +120,7 @@ impl TrackedPaths {
         for entry in index.entries() {
             let path = entry.path(index);
             if entry.mode.is_sparse() {
-                paths.forget_folder(&repository.prefix, path);
+                paths.expand_folder(&repository.prefix, path);
             } else if let Some(tracked) = paths.entry(&repository.prefix, path) {
                 let version = Version { id: entry.id, mode: entry.mode };
                 tracked.index = Some(Indexed { version, stat: entry.stat, flags: entry.flags });
@@ -146,11 +153,12 @@ impl TrackedPaths {
     }
 
     /// A sparse index has one entry for a whole folder that is not checked out.
-    fn forget_folder(&mut self, prefix: &ProjectPath, git_path: &[u8]) {
-        if let Some(folder) =
-            self.in_project(prefix, git_path.strip_suffix(b"/").unwrap_or(git_path))
-        {
-            self.forget(&folder);
+    fn expand_folder(&mut self, prefix: &ProjectPath, git_path: &[u8]) {
+        let git_path = git_path.strip_suffix(b"/").unwrap_or(git_path);
+        let Some(folder) = self.in_project(prefix, git_path) else { return };
+        let (stat, flags) = (Stat::default(), Flags::SKIP_WORKTREE);
+        for (_, tracked) in self.by_key.range_mut(self.keys_in(&folder)) {
+            tracked.index = tracked.head.map(|version| Indexed { version, stat, flags });
         }
     }
 
