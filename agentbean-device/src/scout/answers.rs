@@ -49,7 +49,7 @@ pub(super) fn listing(place: &str, listing: &Listing) -> String {
 }
 
 pub(super) fn named(name: &str, listing: &Listing) -> String {
-    let (name, count) = (span(name), listing.entries.len());
+    let count = listing.entries.len();
     match lines(listing.entries.iter().take(NAMES).map(path_of)) {
         Some(names) if count > NAMES => {
             format!("The first {NAMES} of {count} files named {name}:\n\n{names}")
@@ -65,8 +65,13 @@ fn path_of(entry: &Entry) -> String {
 }
 
 pub(super) fn matches(place: &str, sought: &str, found: &Matches) -> String {
+    let skipped = match found.skipped {
+        0 => String::new(),
+        1 => "\n\nI skipped 1 file that is hard-linked or over 1 MiB.".to_owned(),
+        count => format!("\n\nI skipped {count} files that are hard-linked or over 1 MiB."),
+    };
     if found.matches.is_empty() {
-        return format!("I searched {place} for {sought}, and found nothing.");
+        return format!("I searched {place} for {sought}, and found nothing.{skipped}");
     }
     let files = found.matches.chunk_by(|a, b| a.path == b.path).filter_map(|file| {
         let width = file.last()?.line.to_string().len();
@@ -74,7 +79,7 @@ pub(super) fn matches(place: &str, sought: &str, found: &Matches) -> String {
             file.iter().map(|found| format!("{:>width$}: {}", found.line, found.text.trim()));
         Some(format!("\n\n{}\n\n{}", span(file.first()?.path.as_str()), lines(numbered)?))
     });
-    format!("I searched {place} for {sought}:{}", files.collect::<String>())
+    format!("I searched {place} for {sought}:{}{skipped}", files.collect::<String>())
 }
 
 pub(super) fn status(status: &Status) -> String {

@@ -2,8 +2,8 @@
 
 use agentbean_contracts::ToolKind;
 use agentbean_permissions::{
-    Engine, GitChanges, GitStatus, ListFiles, MAX_ANSWER_BYTES, ProjectPath, ReadFile, Refusal,
-    Scope, Search,
+    Engine, Entry, GitChanges, GitStatus, ListFiles, MAX_ANSWER_BYTES, ProjectPath, ReadFile,
+    Refusal, Scope, Search,
 };
 
 use super::{answers, markdown::span};
@@ -16,7 +16,7 @@ const TEXT_BYTES: usize = 12 * 1024;
 pub(super) enum Lookup {
     Read(ReadFile),
     List(ListFiles),
-    /// The entries at any depth that have this name, in which `*` stands for anything.
+    /// The entries at any depth that have this name, or with a `/` this path. `*` stands for anything.
     Named(ListFiles, String),
     /// With what it looks for, as Markdown.
     Search(Search, String),
@@ -50,8 +50,8 @@ impl Lookup {
         Self::List(ListFiles { max_bytes: LIST_BYTES, ..ListFiles::new(path) })
     }
 
-    pub(super) fn named(name: &str) -> Self {
-        let all = ListFiles::new(ProjectPath::root());
+    pub(super) fn named(folder: ProjectPath, name: &str) -> Self {
+        let all = ListFiles::new(folder);
         Self::Named(
             ListFiles { recursive: true, max_bytes: MAX_ANSWER_BYTES, ..all },
             name.to_owned(),
@@ -100,7 +100,7 @@ impl Lookup {
         match self {
             Self::Read(_) => format!("Read {place}"),
             Self::List(_) => format!("List {place}"),
-            Self::Named(_, name) => format!("List the files named {}", span(name)),
+            Self::Named(_, name) => format!("List the files named {}", self.pattern(name)),
             Self::Search(_, sought) => format!("Search {place} for {sought}"),
             Self::Status(_) => "Read the Git status".to_owned(),
             Self::Changes(_) => "List the changes in Git".to_owned(),
@@ -120,9 +120,11 @@ impl Lookup {
             }
             Self::Named(query, name) => {
                 let mut listing = engine.run(agent, query)?;
-                listing.entries.retain(|entry| is_named(entry.path.name(), &name));
+                listing.entries.retain(|Entry { path, .. }| {
+                    is_named(if name.contains('/') { path.as_str() } else { path.name() }, &name)
+                });
                 is_miss = listing.entries.is_empty() && listing.next_cursor.is_none();
-                (answers::named(&name, &listing), listing.next_cursor)
+                (answers::named(&self.pattern(&name), &listing), listing.next_cursor)
             }
             Self::Search(query, sought) => {
                 let found = engine.run(agent, query)?;
@@ -144,6 +146,15 @@ impl Lookup {
         if self.path().is_root() { "the project".to_owned() } else { span(self.path().as_str()) }
     }
 
+    /// The name that it looks for and where, as Markdown.
+    fn pattern(&self, name: &str) -> String {
+        if self.path().is_root() {
+            span(name)
+        } else {
+            format!("{} in {}", span(name), self.place())
+        }
+    }
+
     fn at(&self, position: String) -> Self {
         let mut next = self.clone();
         let (Self::Read(ReadFile { cursor, .. })
@@ -157,11 +168,13 @@ impl Lookup {
     }
 }
 
-/// Whether a name fits a pattern with one `*` at most, in any letter case.
+/// Whether a name fits a pattern, in any letter case.
 fn is_named(name: &str, pattern: &str) -> bool {
     let (name, pattern) = (name.to_lowercase(), pattern.to_lowercase());
-    match pattern.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => name == pattern,
-    }
+    let mut parts = pattern.split('*');
+    let rest = parts.next().and_then(|start| name.strip_prefix(start));
+    let Some(end) = parts.next_back() else { return name == pattern };
+    let rest =
+        rest.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)));
+    rest.is_some_and(|rest| rest.ends_with(end))
 }

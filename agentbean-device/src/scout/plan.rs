@@ -9,6 +9,7 @@ use super::{
     markdown::span,
     wording::{
         GREETINGS, after_phrase, distinctive_words, first_quote, opening_quote, unpunctuated,
+        without_thanks,
     },
 };
 
@@ -73,7 +74,7 @@ impl Plan {
 }
 
 pub(super) fn understand(request: &str) -> Intent {
-    let whole = unpunctuated(request).to_lowercase();
+    let whole = unpunctuated(without_thanks(request)).to_lowercase();
     let is = |phrases: &str, separator| phrases.split(separator).any(|phrase| phrase == whole);
     let lookups = if is(HELP, '|') || is(GREETINGS, ' ') {
         Ok(Vec::new())
@@ -85,9 +86,11 @@ pub(super) fn understand(request: &str) -> Intent {
         Ok(vec![Lookup::changes()])
     } else if let Some(text) = after_phrase(request, FIND) {
         find(text)
-    } else if let Some(text) = after_phrase(request, SHOW) {
+    } else if let Some(text) = after_phrase(without_thanks(request), SHOW) {
         by_path(text, show)
-    } else if let Some(text) = after_phrase(request, LIST).or((whole == "文件").then_some("")) {
+    } else if let Some(text) =
+        after_phrase(without_thanks(request), LIST).or((whole == "文件").then_some(""))
+    {
         by_path(text, |path| Ok(vec![Lookup::list(path_in(path)?)]))
     } else {
         without_a_verb(request)
@@ -115,18 +118,15 @@ fn find(text: &str) -> Planned {
     if text.is_empty() {
         return Ok(Vec::new());
     }
-    let narrowed =
-        text.rsplit_once(" in ").filter(|(_, place)| !place.contains(char::is_whitespace));
-    let narrowed = narrowed.map(|(sought, place)| (sought, place.trim_end_matches(['?', '!'])));
-    match narrowed.map(|(sought, place)| (place, text_or_words(sought, Some(place)))) {
+    match narrowed(text).map(|(sought, place)| (place, text_or_words(sought, Some(place)))) {
         Some((place, lookups)) if place.contains('*') => lookups,
         // In `for x in items`, it is part of the text.
         Some((_, lookups)) => {
             Ok([guesses(lookups), vec![literal(text, is_lower(text), None)?]].concat())
         }
-        None if text.starts_with("*.") && is_file_name(text) => Ok(vec![Lookup::named(text)]),
+        None if text.starts_with("*.") && is_file_name(text) => by_pattern(text),
         None if is_file_name(text) => {
-            Ok(vec![literal(text, is_lower(text), None)?, Lookup::named(text)])
+            Ok(vec![literal(text, is_lower(text), None)?, Lookup::named(ProjectPath::root(), text)])
         }
         None => text_or_words(text, None),
     }
@@ -143,9 +143,17 @@ fn is_lower(text: &str) -> bool {
     !text.contains(char::is_uppercase)
 }
 
+/// The two parts of `TEXT in DIR`. A quoted `DIR` may itself hold an `in`.
+fn narrowed(text: &str) -> Option<(&str, &str)> {
+    text.rmatch_indices(" in ").take(2).find_map(|(at, _)| {
+        let (sought, rest) = text.split_at(at);
+        Some((sought, place_in(rest.trim_start())?))
+    })
+}
+
 /// The `DIR` of a closing `in DIR`.
 fn place_in(text: &str) -> Option<&str> {
-    let place = after_phrase(text, "in|under")?.trim_end_matches(['?', '!']);
+    let place = after_phrase(without_thanks(text), "in|under")?.trim_end_matches(['?', '!']);
     let quoted = opening_quote(place).map(|(quoted, _)| quoted);
     quoted.or((!place.is_empty() && !place.contains(char::is_whitespace)).then_some(place))
 }
@@ -156,13 +164,35 @@ fn by_path(mut text: &str, lookups_of: fn(&str) -> Planned) -> Planned {
         text = rest;
     }
     let path = text.trim_end_matches(['?', '!', '？', '！', '。']);
+    if let Some((name, folder)) = narrowed(path).filter(|(name, _)| is_pattern(name)) {
+        return by_pattern(&format!("{}/{name}", folder.trim_end_matches('/')));
+    }
     match opening_quote(path) {
+        Some((quoted, _)) if quoted.contains('*') => by_pattern(quoted),
         Some((quoted, _)) => lookups_of(quoted),
         None if path.is_empty() || path == "文件" => lookups_of(""),
-        None if is_file_name(path) && path.contains('*') => Ok(vec![Lookup::named(path)]),
+        None if is_pattern(path) => by_pattern(path),
         None if is_like_a_path(path) => Ok(or_elsewhere(lookups_of(path)?, path)),
         None => Ok([guesses(lookups_of(path)), sentence(text, None)?].concat()),
     }
+}
+
+fn is_pattern(text: &str) -> bool {
+    text.contains('*') && !text.contains(char::is_whitespace)
+}
+
+/// The files that a pattern such as `src/*.rs` names, at any depth below its folder.
+fn by_pattern(pattern: &str) -> Planned {
+    let pattern = pattern.replace(std::path::MAIN_SEPARATOR, "/");
+    let plain = pattern.split('*').next().unwrap_or_default();
+    let (folder, name) = pattern.split_at(plain.rfind('/').map_or(0, |slash| slash + 1));
+    let (folder, name) = (path_in(folder)?, name.trim_start_matches("**/"));
+    let name = if name.contains('/') && !folder.is_root() {
+        format!("{folder}/{name}")
+    } else {
+        name.to_owned()
+    };
+    Ok(vec![Lookup::named(folder, &name)])
 }
 
 fn without_a_verb(request: &str) -> Planned {
@@ -207,7 +237,8 @@ fn is_file_name(text: &str) -> bool {
 
 /// People often give a file's name without its folder, or in another letter case.
 fn or_elsewhere(mut lookups: Vec<Lookup>, path: &str) -> Vec<Lookup> {
-    lookups.extend(is_file_name(path).then(|| Lookup::named(path)));
+    let name = path.split_once(':').map_or(path, |(name, _lines)| name);
+    lookups.extend(is_file_name(name).then(|| Lookup::named(ProjectPath::root(), name)));
     lookups
 }
 

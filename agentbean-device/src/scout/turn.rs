@@ -211,9 +211,12 @@ struct Attempts {
 
 /// Reads under the timed grant, or under a one-use grant for each lookup of the approved request.
 fn try_in_order(engine: &Engine, one_use: Option<&str>, plan: Plan) -> Option<Attempts> {
-    let (mut misses, mut attempt) = (Vec::new(), None);
+    let (mut misses, mut attempt, mut missing_folder) = (Vec::new(), None, None);
     for lookup in plan.0 {
         match &attempt {
+            Some((search @ Lookup::Search(..), Err(refusal @ Refusal::NotFound))) => {
+                missing_folder = Some(answers::refusal(&search.place(), refusal));
+            }
             Some((_, Err(Refusal::NotFound))) if matches!(lookup, Lookup::List(_)) => continue,
             None | Some((_, Err(Refusal::NotFound | Refusal::NotAFile))) => {}
             Some((_, Ok(Found { is_miss: true, markdown, .. }))) => misses.push(markdown.clone()),
@@ -223,6 +226,10 @@ fn try_in_order(engine: &Engine, one_use: Option<&str>, plan: Plan) -> Option<At
             one_use.map_or(Ok(()), |name| grant(engine, name, lookup.scope(), Term::Once));
         let found = granted.and_then(|()| lookup.run(engine, one_use.unwrap_or(PEOPLE)));
         attempt = Some((lookup, found));
+    }
+    // If the whole text was found, its `in` named no folder.
+    if matches!(attempt, Some((_, Ok(Found { is_miss: true, .. })))) {
+        misses.splice(..0, missing_folder);
     }
     attempt.map(|(last, found)| Attempts { misses, last, found })
 }

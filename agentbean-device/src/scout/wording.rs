@@ -13,6 +13,8 @@ const QUOTES: [(&str, &str); 7] =
 const COURTESIES: &str =
     "hi|hello|hey|please|pls|can you|could you|would you|你好|您好|请问|请帮我|帮我|麻烦";
 
+const CLOSINGS: &str = "please|pls|thanks|thank you|thx|谢谢";
+
 /// Words that ask for nothing, even alone.
 pub(super) const GREETINGS: &str =
     "hi hello hey hiya howdy yo there greetings thanks thx ok okay 你好 您好 嗨 哈喽 在吗 谢谢";
@@ -89,6 +91,17 @@ pub(super) fn first_quote(text: &str) -> Option<(&str, &str)> {
 /// The text without the marks that end a sentence.
 pub(super) fn unpunctuated(text: &str) -> &str {
     text.trim_end_matches(['?', '!', '.', '？', '！', '。']).trim_end()
+}
+
+/// The text without a courtesy that closes it, as in "show README.md, please".
+pub(super) fn without_thanks(text: &str) -> &str {
+    let whole = unpunctuated(text);
+    let before = CLOSINGS.split('|').find_map(|closing| {
+        let (before, last) = whole.split_at_checked(whole.len().checked_sub(closing.len())?)?;
+        let request = before.trim_end_matches([' ', ',', '，']);
+        (last.eq_ignore_ascii_case(closing) && request != before).then_some(request)
+    });
+    before.unwrap_or(text)
 }
 
 /// The words that set a sentence apart, in its order: names from code first, and then the longest.

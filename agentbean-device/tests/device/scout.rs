@@ -174,6 +174,37 @@ async fn it_understands_what_a_new_user_types() {
 }
 
 #[tokio::test]
+async fn it_takes_patterns_quoted_folders_and_courtesies_and_says_what_it_did_not_search() {
+    let (rig, _) = scout_in(PermissionMode::Plan).await;
+    let large = "hi\n".repeat(400_000);
+    let files = [
+        ("my docs/a.txt", "hi\n"),
+        ("src/deep/my_test_a.rs", "for x in items\n"),
+        ("top.rs", ""),
+        ("logs/large.txt", &large),
+    ];
+    write_files(&rig.device.folder_of("app"), &files);
+    for (request, said, unsaid) in [
+        ("list *test*.rs", "src/deep/my_test_a.rs", "parser"),
+        ("list src/*.rs", "src/parser.rs", "top.rs"),
+        ("list `src/**/*.rs`", "src/deep/my_test_a.rs", "top.rs"),
+        ("list src/*/*.rs", "src/deep/my_test_a.rs", "parser"),
+        ("list *.rs in src", "src/parser.rs", "top.rs"),
+        ("list nope/*.rs", "There is no `nope`", "top.rs"),
+        ("find hi in \"my docs\"", "`my docs` for `hi`:\n\n`my docs/a.txt`", "skipped"),
+        ("show README.md please", "# App", "searched"),
+        ("list src, thanks!", "src/parser.rs", "searched"),
+        ("show parser.rs:2-3", "src/parser.rs", "There is no"),
+        ("find TODO in nope", "There is no `nope`", "README"),
+        ("find for x in items", "1: for x in items", "There is no"),
+        ("find hi in logs", "I skipped 1 file", "1: hi"),
+    ] {
+        let answer = rig.answer_to(&format!("@scout {request}")).await;
+        assert!(answer.contains(said) && !answer.contains(unsaid), "{request}: {answer}");
+    }
+}
+
+#[tokio::test]
 async fn more_pages_through_everything_once() {
     let (rig, _) = scout_in(PermissionMode::Plan).await;
     let needles: String = (1..=300).map(|number| format!("needle <{number}>\n")).collect();
