@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use agentbean_contracts::TeamId;
 use serde::{Deserialize, Serialize};
 
 use crate::Client;
@@ -54,8 +55,10 @@ pub struct Home(PathBuf);
 /// Where a running hub can be found.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Address {
-    url: String,
+pub(crate) struct Address {
+    pub url: String,
+    /// Tells one database from another.
+    pub team_id: Option<TeamId>,
     pid: u32,
     public_url: Option<String>,
     /// The administrator's token, where it is not the saved one.
@@ -158,6 +161,11 @@ impl Home {
         Ok(self.running_hub().ok_or_else(|| self.no_hub())?.url)
     }
 
+    /// The team of the hub that runs here. Each database has its own.
+    pub fn hub_team(&self) -> Option<TeamId> {
+        self.running_hub()?.team_id
+    }
+
     /// The address at which other machines reach the running hub, if it has one.
     pub fn public_url(&self) -> Option<String> {
         self.running_hub()?.public_url
@@ -168,7 +176,7 @@ impl Home {
         HomeError::NoHub(self.0.clone())
     }
 
-    fn running_hub(&self) -> Option<Address> {
+    pub(crate) fn running_hub(&self) -> Option<Address> {
         // After a crash the address is stale, and another program may have the port.
         let lock = File::open(self.hub_file("lock")).ok()?;
         matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)).then(|| self.address())?
@@ -208,9 +216,11 @@ impl HubLock {
         url: &str,
         public_url: Option<&str>,
         token: &str,
+        team_id: TeamId,
     ) -> Result<(), HomeError> {
         let address = Address {
             url: url.to_owned(),
+            team_id: Some(team_id),
             pid: std::process::id(),
             public_url: public_url.map(str::to_owned),
             token: (!self.is_saved(token)?).then(|| token.to_owned()),

@@ -1,11 +1,14 @@
 //! Paired agents' credentials, kept in private files in the home folder.
+//!
+//! A file holds one JSON object for each local database that knows the identity, so that one entry
+//! in a host's configuration works with whichever hub runs.
 
 use std::{
     fs, io,
     path::{Path, PathBuf},
 };
 
-use agentbean_contracts::{AgentId, ClientId, limits::NAME_CHARS};
+use agentbean_contracts::{AgentId, ClientId, TeamId, limits::NAME_CHARS};
 use reqwest::{Method, header::CONTENT_TYPE};
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize, Serializer};
@@ -35,6 +38,11 @@ pub enum IdentityError {
         /// The home folder.
         home: PathBuf,
     },
+    /// It is saved, but for other databases than the running hub's.
+    #[error(
+        "{0:?} is paired with another database than the running hub's; pair it with this one too, with `agentbean pair HOST --name {0:?}`"
+    )]
+    OtherDatabase(String),
     /// Its file is not what was saved.
     #[error("{} is damaged; run `agentbean pair` again to replace it", .0.display())]
     Damaged(PathBuf),
@@ -64,6 +72,9 @@ pub struct SavedIdentity {
     /// The hub's address, unless it is the one that runs on the same home folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub server_url: Option<String>,
+    /// The team of the local hub that ran when it was saved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    team_id: Option<TeamId>,
 }
 
 fn exposed<S: Serializer>(secret: &SecretString, serializer: S) -> Result<S::Ok, S::Error> {
@@ -94,7 +105,11 @@ impl SavedIdentity {
         agent_id: AgentId,
         server_url: Option<String>,
     ) -> Self {
-        Self { client_id, client_secret: secret.into(), agent_id, server_url }
+        Self { client_id, client_secret: secret.into(), agent_id, server_url, team_id: None }
+    }
+
+    fn serves(&self, team_id: Option<TeamId>) -> bool {
+        self.team_id.is_none() || self.team_id == team_id
     }
 
     /// The form of a name under which its identity is saved: lower case, with no surplus spaces.
@@ -114,6 +129,11 @@ impl SavedIdentity {
         }
     }
 
+    /// The options that `agentbean pair` needs to take a new secret for it, if its hub is remote.
+    pub fn renewal(&self) -> Option<String> {
+        Some(format!(" --server-url {} --client-id {}", self.server_url.as_ref()?, self.client_id))
+    }
+
     /// A client that acts as this agent, at the address that its hub has now.
     pub fn client(&self, home: &Home) -> Result<Client, IdentityError> {
         Ok(Client::paired(&self.url(home)?, self.client_id, self.client_secret.expose_secret())?)
@@ -131,8 +151,25 @@ impl Home {
         Ok(self.identities_folder().join(SavedIdentity::key(name)? + ".json"))
     }
 
-    /// The identity with this name, in any letter case.
+    /// The identity with this name, in any letter case: a remote one, or that of the running hub.
     pub fn identity(&self, name: &str) -> Result<SavedIdentity, IdentityError> {
+        Ok(self.identity_and_url(name)?.0)
+    }
+
+    /// The [identity](Self::identity) with this name, and where its hub is now.
+    pub fn identity_and_url(&self, name: &str) -> Result<(SavedIdentity, String), IdentityError> {
+        let mut saved = self.identities_named(name)?;
+        if let Some(remote) = saved.pop_if(|saved| saved.server_url.is_some()) {
+            let url = remote.url(self)?;
+            return Ok((remote, url));
+        }
+        let hub = self.running_hub().ok_or_else(|| self.no_hub())?;
+        let found = saved.into_iter().find(|saved| saved.serves(hub.team_id));
+        Ok((found.ok_or_else(|| IdentityError::OtherDatabase(name.to_owned()))?, hub.url))
+    }
+
+    /// All that is saved under this name: one remote identity, or one for each local database.
+    pub fn identities_named(&self, name: &str) -> Result<Vec<SavedIdentity>, IdentityError> {
         let path = self.identity_file(name)?;
         let bytes = fs::read(&path).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => {
@@ -140,27 +177,56 @@ impl Home {
             }
             _ => at(&path)(error),
         })?;
+        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let saved: Result<Vec<_>, _> =
+            serde_json::Deserializer::from_slice(json).into_iter().collect();
         // The parser's complaint could quote the secret.
-        serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
-            .map_err(|_| IdentityError::Damaged(path))
+        saved.ok().filter(|saved| !saved.is_empty()).ok_or(IdentityError::Damaged(path))
     }
 
-    /// Saves an identity where only this user can read it, in place of any with that name.
+    /// Saves an identity where only this user can read it. A local one replaces only the running
+    /// hub's, and a remote one all with that name.
     pub fn save_identity(&self, name: &str, identity: &SavedIdentity) -> Result<(), IdentityError> {
-        let (folder, path) = (self.identities_folder(), self.identity_file(name)?);
-        create_private_folder(&folder).map_err(at(&folder))?;
-        let text = serde_json::to_vec_pretty(identity).map_err(Error::from)?;
-        write_private_file(&path, &text).map_err(at(&path))
+        let team_id = self.hub_team().filter(|_| identity.server_url.is_none());
+        let mut saved = match team_id {
+            Some(_) => self.of_other_databases(name, team_id)?,
+            None => Vec::new(),
+        };
+        saved.push(SavedIdentity { team_id, ..identity.clone() });
+        self.write_identities(name, &saved)
     }
 
-    /// Deletes an identity, and tells whether there was one. Its hub is not told.
-    pub fn remove_identity(&self, name: &str) -> Result<bool, IdentityError> {
-        let path = self.identity_file(name)?;
-        match fs::remove_file(&path) {
-            Ok(()) => Ok(true),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-            Err(error) => Err(at(&path)(error)),
+    /// Deletes an [identity](Self::identity), and tells how many other databases' secrets stay under
+    /// its name. No hub is told.
+    pub fn remove_identity(&self, name: &str) -> Result<usize, IdentityError> {
+        let kept = self.of_other_databases(name, self.hub_team())?;
+        self.write_identities(name, &kept)?;
+        Ok(kept.len())
+    }
+
+    fn of_other_databases(
+        &self,
+        name: &str,
+        team_id: Option<TeamId>,
+    ) -> Result<Vec<SavedIdentity>, IdentityError> {
+        match self.identities_named(name) {
+            Err(IdentityError::Missing { .. } | IdentityError::Damaged(_)) => Ok(Vec::new()),
+            saved => Ok(saved?.into_iter().filter(|saved| !saved.serves(team_id)).collect()),
         }
+    }
+
+    fn write_identities(&self, name: &str, saved: &[SavedIdentity]) -> Result<(), IdentityError> {
+        let (folder, path) = (self.identities_folder(), self.identity_file(name)?);
+        if saved.is_empty() {
+            return match fs::remove_file(&path) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+                removed => removed.map_err(at(&path)),
+            };
+        }
+        create_private_folder(&folder).map_err(at(&folder))?;
+        let objects: Result<Vec<_>, _> = saved.iter().map(serde_json::to_string_pretty).collect();
+        let text = objects.map_err(Error::from)?.join("\n");
+        write_private_file(&path, text.as_bytes()).map_err(at(&path))
     }
 
     /// The names of the saved identities, sorted.
@@ -208,11 +274,11 @@ mod tests {
         let home = Home::at(folder.path().join("home"));
         assert!(home.identities().unwrap().is_empty());
         home.save_identity("Zoë", &identity(None)).unwrap();
-        assert_eq!(home.identity(" ZOË ").unwrap(), identity(None));
+        assert_eq!(home.identities_named(" ZOË ").unwrap(), [identity(None)]);
         assert_eq!(home.identities().unwrap(), ["zoë"]);
         assert!(!format!("{:?}", identity(None)).contains("made-up"));
 
-        assert!(home.remove_identity("zoË").unwrap());
+        assert_eq!(home.remove_identity("zoË").unwrap(), 0);
         assert!(matches!(home.identity("zoë"), Err(IdentityError::Missing { .. })));
     }
 
@@ -232,7 +298,7 @@ mod tests {
         let home = Home::at(folder.path());
         for url in ["http://127.0.0.1:1", "http://127.0.0.1:2"] {
             let lock = home.lock_hub().unwrap();
-            lock.publish(url, None, "token").unwrap();
+            lock.publish(url, None, "token", TeamId::from_u128(3)).unwrap();
             assert_eq!(identity(None).client(&home).unwrap().url(), url);
         }
         let stopped = identity(None).client(&home);

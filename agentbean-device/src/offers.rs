@@ -27,7 +27,8 @@ pub fn project_folder(folder: &Path) -> Option<String> {
 }
 
 /// Adds each installed runtime as an agent on the suggested folder, in the mode that asks before it
-/// acts, and returns them. A runtime that cannot hold that mode is left for its owner to add.
+/// acts, and returns them. A runtime that cannot hold that mode is left for its owner to add. If its
+/// name is taken, as by a paired host, the agent is `NAME-agent`.
 ///
 /// Call it once the device is ready, so that the hub knows its runtimes. Once a device has had an
 /// agent other than a scout this does nothing, so an agent that was removed stays removed.
@@ -44,7 +45,11 @@ pub async fn offer_runtimes(
     for runtime in settings.catalogue.scan() {
         let asks_first = runtime.modes.iter().any(|held| held.mode == PermissionMode::Default);
         if !has_agents && runtime.state == RuntimeState::Ready && asks_first {
-            offered.extend(offer.add(&runtime.id).await?);
+            let added = match offer.add(&runtime.id, &runtime.id).await? {
+                None => offer.add(&runtime.id, &format!("{}-agent", runtime.id)).await?,
+                added => added,
+            };
+            offered.extend(added);
         }
     }
     if has_agents || !offered.is_empty() {
@@ -66,7 +71,7 @@ pub async fn offer_scout(
         return Ok(None);
     };
     let has_scout = offer.has_agent(|runtime| runtime == Some(SCOUT_RUNTIME)).await?;
-    let scout = if has_scout { None } else { offer.add(SCOUT_RUNTIME).await? };
+    let scout = if has_scout { None } else { offer.add(SCOUT_RUNTIME, SCOUT_RUNTIME).await? };
     offer.close()?;
     Ok(scout)
 }
@@ -105,15 +110,15 @@ impl<'a> Offer<'a> {
             .any(|agent| agent.device_id == device && of_runtime(agent.runtime.as_deref())))
     }
 
-    /// Adds an agent with the runtime's name, unless that is taken.
-    async fn add(&self, runtime: &str) -> Result<Option<Agent>, Error> {
+    /// Adds an agent of the runtime, unless the name is taken.
+    async fn add(&self, runtime: &str, name: &str) -> Result<Option<Agent>, Error> {
         let setup = AgentSetup {
             launch: Launch::Runtime { id: runtime.to_owned() },
             folder: self.folder.to_owned(),
             mode: PermissionMode::Default,
             model: None,
         };
-        let (device_id, name) = (self.profile.device_id, runtime.to_owned());
+        let (device_id, name) = (self.profile.device_id, name.to_owned());
         match self.owner.call(CreateAgent { device_id, name, setup, offered: true }).await {
             Err(error) if error.code() == Some(ErrorCode::Conflict) => Ok(None),
             added => Ok(Some(added?)),

@@ -47,6 +47,7 @@ pub mod gateway;
 pub mod hosts;
 #[cfg(feature = "http")]
 mod http;
+mod surrogates;
 
 pub use gateway::{Backend, operation_of};
 #[cfg(feature = "http")]

@@ -123,7 +123,7 @@ impl HostedHub {
             }
         };
         let url = format!("http://{}", listener.local_addr()?);
-        lock.publish(&url, public_url.as_deref(), &admin.token)?;
+        lock.publish(&url, public_url.as_deref(), &admin.token, admin.team_id)?;
         let serving = tokio::spawn(hub.clone().serve(listener, pages()));
         let is_own = database.is_none_or(|path| full_path(path).ok() == full_path(&own).ok());
         Ok(Self {

@@ -2,17 +2,31 @@
 
 use std::{fs, path::Path};
 
-use agentbean_client::{Client, Error, Home, SavedIdentity};
+use agentbean_client::{Client, Error, Home, IdentityError, SavedIdentity};
 use agentbean_contracts::*;
 
 use super::{Finding, probe::Probe};
 use crate::hosts::{Host, Launch, Ledger, Places};
 
-/// Checks the home folder, its hub, the shared folders, each saved identity and each host's entry.
+/// A hub that this machine has joined as a device.
+#[derive(Debug, Clone)]
+pub struct JoinedHub {
+    /// The id of the device's profile.
+    pub profile_id: String,
+    /// The folders that the device shares there, or why the hub did not list them.
+    pub projects: Result<Vec<Project>, String>,
+}
+
+/// Checks the home folder, its hub, the `joined` hubs, the shared folders, each saved identity and each host's entry.
 ///
 /// Identities are tried through the program `bridge`. `this_device` is the device that runs beside
 /// the hub, whose folders can be looked at from here.
-pub async fn check(home: &Home, bridge: &Path, this_device: Option<DeviceId>) -> Vec<Finding> {
+pub async fn check(
+    home: &Home,
+    bridge: &Path,
+    this_device: Option<DeviceId>,
+    joined: Vec<JoinedHub>,
+) -> Vec<Finding> {
     let mut findings = vec![privacy(home)];
     let names = home.identities().unwrap_or_else(|error| {
         findings.push(Finding::of("Identities", Err(error.to_string())));
@@ -25,13 +39,14 @@ pub async fn check(home: &Home, bridge: &Path, this_device: Option<DeviceId>) ->
                 findings.push(Finding::of("Hub", Err(error.to_string())));
             }
         }
-        Err(_) if !names.is_empty() && names.iter().all(is_remote) => {
+        Err(_) if !(names.is_empty() && joined.is_empty()) && names.iter().all(is_remote) => {
             findings.push(Finding::note("Hub", "none runs here, and no identity needs one to"));
         }
         Err(error) => findings.push(Finding::of("Hub", Err(error.to_string()))),
     }
+    findings.extend(joined.into_iter().flat_map(joined_hub));
     for name in &names {
-        findings.push(Finding::of(format!("Identity {name}"), identity(home, bridge, name).await));
+        findings.push(identity(home, bridge, name).await);
     }
     let entries = entries(home, bridge);
     if entries.is_empty() {
@@ -101,34 +116,66 @@ async fn hub(
         let fix = "none, so agents can only message; share one with `agentbean share DIR`";
         findings.push(Finding::note("Shared folders", fix));
     }
-    for project in projects {
+    findings.extend(projects.into_iter().map(|project| {
         let is_here = Some(project.device_id) == this_device;
-        let state = match project.folder.filter(|_| is_here) {
-            _ if !project.online => {
-                Err("its device is offline; start that, or unshare it in the control panel".into())
-            }
-            Some(folder) => fs::read_dir(&folder).map(|_| format!("{folder} can be read")).map_err(|error| {
-                format!("cannot read {folder}: {error}; put it back, or unshare it in the control panel")
-            }),
-            None => Ok("its device is online".into()),
-        };
-        findings.push(Finding::of(format!("Shared folder {}", project.name), state));
-    }
+        shared_folder(project, is_here, "that")
+    }));
     Ok(())
 }
 
-async fn identity(home: &Home, bridge: &Path, name: &str) -> Result<String, String> {
-    match Probe::start(bridge, home, name).await?.call(GetPermissions {}).await? {
-        Ok(permissions) => Ok(format!("works through the bridge, at {}", permissions.level)),
-        Err(error) if error.code == ErrorCode::Unauthenticated => {
-            let ledger = Ledger::load(home).unwrap_or_default();
-            let command = ledger.using(name).next().map(|record| record.places.command(name));
-            let fix =
-                |command| format!("its secret is damaged, replaced or revoked; run `{command}`");
-            Err(command.map_or(error.message, fix))
+fn joined_hub(JoinedHub { profile_id, projects }: JoinedHub) -> Vec<Finding> {
+    let state = match &projects {
+        Ok(shared) if shared.is_empty() => {
+            Ok("its hub accepts this device, which shares no folder")
         }
-        Err(error) => Err(error.message),
+        Ok(_) => Ok("its hub accepts this device"),
+        Err(fault) => Err(fault.clone()),
+    };
+    let profile = Finding::of(format!("Profile {profile_id}"), state.map(str::to_owned));
+    let folders = projects.into_iter().flatten();
+    let folders = folders.map(|project| shared_folder(project, true, "`agentbean-daemon`"));
+    std::iter::once(profile).chain(folders).collect()
+}
+
+/// `daemon` says what to start if the folder's device is offline.
+fn shared_folder(project: Project, is_here: bool, daemon: &str) -> Finding {
+    let or_unshare = "or unshare it in the control panel";
+    let state = match project.folder.filter(|_| is_here) {
+        _ if !project.online => Err(format!("its device is offline; start {daemon}, {or_unshare}")),
+        Some(folder) => fs::read_dir(&folder)
+            .map(|_| format!("{folder} can be read"))
+            .map_err(|error| format!("cannot read {folder}: {error}; put it back, {or_unshare}")),
+        None => Ok("its device is online".into()),
+    };
+    Finding::of(format!("Shared folder {}", project.name), state)
+}
+
+async fn identity(home: &Home, bridge: &Path, name: &str) -> Finding {
+    let (subject, saved) = (format!("Identity {name}"), home.identity(name));
+    let ledger = Ledger::load(home).unwrap_or_default();
+    let command = ledger.using(name).next().map(|record| record.places.command(name));
+    if let Err(IdentityError::OtherDatabase(_)) = saved {
+        let state = "it is paired only with another database than this hub's";
+        return match command {
+            Some(command) => Finding::of(subject, Err(format!("{state}; run `{command}`"))),
+            None => Finding::note(&subject, state),
+        };
     }
+    let fix = |command| match saved.ok().and_then(|saved| saved.renewal()) {
+        Some(options) => {
+            format!("get a new one from its hub's administrator, and run `{command}{options}`")
+        }
+        None => format!("run `{command}`"),
+    };
+    let answer = async { Probe::start(bridge, home, name).await?.call(GetPermissions {}).await };
+    let state = answer.await.and_then(|answer| match (answer, command) {
+        (Ok(permissions), _) => Ok(format!("works through the bridge, at {}", permissions.level)),
+        (Err(error), Some(command)) if error.code == ErrorCode::Unauthenticated => {
+            Err(format!("its secret is damaged, replaced or revoked; {}", fix(command)))
+        }
+        (Err(error), _) => Err(error.message),
+    });
+    Finding::of(subject, state)
 }
 
 /// The set-ups that were made from this home, and entries for it that were written by hand.
@@ -165,13 +212,11 @@ fn entry(home: &Home, places: &Places, identity: &str) -> Result<String, String>
     if program.is_absolute() && !program.is_file() {
         return Err(fault("starts a bridge that is no longer there"));
     }
-    let its_home =
-        launch.home.map(Into::into).or_else(|| Some(std::env::home_dir()?.join(".agentbean")));
-    if its_home.and_then(|path| path.canonicalize().ok()) != home.path().canonicalize().ok() {
+    if launch.other_home(home).is_some() {
         return Err(fault("uses another AGENTBEAN_HOME"));
     }
     let named = launch.identity.and_then(|name| SavedIdentity::key(&name).ok());
-    let named = named.filter(|name| home.identity(name).is_ok());
+    let named = named.filter(|name| home.identities_named(name).is_ok());
     let named = named.ok_or_else(|| fault("names an identity whose secret is lost"))?;
     places.objection().map_or(Ok(format!("{config} starts the bridge as {named}")), Err)
 }

@@ -5,7 +5,7 @@ mod probe;
 mod rules;
 mod throwaway;
 
-pub use checks::check;
+pub use checks::{JoinedHub, check};
 pub use throwaway::verify;
 
 /// How a check came out.

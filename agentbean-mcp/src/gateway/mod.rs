@@ -12,7 +12,7 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+        JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
 };
@@ -20,7 +20,7 @@ use serde_json::Value;
 use tools::Definition;
 pub use tools::{operation_of, tools};
 
-use crate::fields;
+use crate::{fields, surrogates};
 
 /// How a model should use the tools, in Markdown. It is the server's `instructions`.
 pub const GUIDANCE: &str = include_str!("guidance.md");
@@ -69,9 +69,7 @@ impl ServerHandler for Server {
         let tool = Definition::named(&request.name).ok_or_else(|| {
             ErrorData::invalid_params("no tool has this name; see tools/list", None)
         })?;
-        let mut arguments = request.arguments.unwrap_or_default();
-        fields::forgive(tool.fields, &mut arguments);
-        let input = Value::Object(arguments).to_string().into_bytes();
+        let input = input_of(tool, request.arguments.unwrap_or_default());
 
         // rmcp only signals a cancellation; an abandoned wait must also give up its place.
         let ack = context.ct.run_until_cancelled(self.backend.call(tool.operation, input)).await;
@@ -86,6 +84,19 @@ impl ServerHandler for Server {
         result.structured_content = Some(structured);
         Ok(result.into())
     }
+}
+
+fn input_of(tool: &Definition, mut arguments: JsonObject) -> Vec<u8> {
+    fields::forgive(tool.fields, &mut arguments);
+    Value::Object(arguments).to_string().into_bytes()
+}
+
+/// The input that a tool would give its [operation](operation_of) for these JSON arguments. If there
+/// is no such tool or they are no object, they are left for the hub to judge.
+pub fn tool_input(tool: &str, mut arguments: Vec<u8>) -> Vec<u8> {
+    let Some(tool) = Definition::named(tool) else { return arguments };
+    surrogates::replace_lone(&mut arguments);
+    serde_json::from_slice(&arguments).map_or(arguments, |object| input_of(tool, object))
 }
 
 /// The `Ack` of a failed call, as JSON.

@@ -42,6 +42,34 @@ pub(super) fn target(path: &Path) -> PathBuf {
     std::iter::successors(Some(path.to_owned()), follow).take(64).last().unwrap_or_default()
 }
 
+/// A path without links, in it or above it, though its end need not exist. None if that cannot be
+/// told: for a loop, or `..` after a missing folder.
+pub(super) fn resolved(path: &Path) -> Option<PathBuf> {
+    fn resolve(path: &Path, links_left: &mut u8) -> Option<PathBuf> {
+        if let Ok(real) = dunce::canonicalize(path) {
+            return Some(real);
+        }
+        let folder = resolve(path.parent()?, links_left)?;
+        let place = folder.join(path.file_name()?);
+        let Ok(link) = fs::read_link(&place) else { return Some(place) };
+        *links_left = links_left.checked_sub(1)?;
+        resolve(&folder.join(link), links_left)
+    }
+    resolve(&std::path::absolute(path).ok()?, &mut 8)
+}
+
+/// Whether the file has another name, which [`replace`] would leave with the old text.
+#[cfg(unix)]
+pub(super) fn is_hard_linked(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 1)
+}
+
+/// The standard library cannot count a file's names here.
+#[cfg(not(unix))]
+pub(super) fn is_hard_linked(_: &Path) -> bool {
+    false
+}
+
 /// The folders above a file that writing it would make, deepest first.
 pub(super) fn missing_folders(path: &Path) -> Vec<PathBuf> {
     target(path).ancestors().skip(1).take_while(|folder| !folder.exists()).map(Into::into).collect()

@@ -1,12 +1,13 @@
 //! The record of what was set up, by which it is checked and undone.
 
 use std::{
+    collections::BTreeMap,
     fs::File,
     path::{Path, PathBuf},
 };
 
 use agentbean_client::{Home, create_private_folder, write_private_file};
-use agentbean_contracts::ClientId;
+use agentbean_contracts::{ClientId, TeamId};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -28,8 +29,10 @@ pub(crate) struct Record {
     #[serde(flatten)]
     pub places: Places,
     pub identity: String,
-    /// Outlives a lost secret, so that no one else's pairing of the same name is taken over.
-    pub client_id: ClientId,
+    /// Its client in each local database. This outlives a lost secret, so that no one else's pairing
+    /// of the same name is taken over.
+    #[serde(default)]
+    pub clients: BTreeMap<TeamId, ClientId>,
 }
 
 /// How a file was before our part was added to it.
@@ -74,6 +77,10 @@ impl Ledger {
 
     pub(super) fn origin(&self, path: &Path) -> Option<&Origin> {
         self.origins.iter().find(|origin| origin.path == path)
+    }
+
+    pub(super) fn clients(&self, identity: &str) -> BTreeMap<TeamId, ClientId> {
+        self.using(identity).flat_map(|record| record.clients.clone()).collect()
     }
 
     pub fn using(&self, identity: &str) -> impl Iterator<Item = &Record> {

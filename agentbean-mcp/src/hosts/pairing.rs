@@ -1,6 +1,6 @@
 //! Getting an identity a secret that its hub accepts, and ending it.
 
-use agentbean_client::{Client, Error, Home, IdentityError, SavedIdentity};
+use agentbean_client::{Client, Error, Home, HomeError, IdentityError, SavedIdentity};
 use agentbean_contracts::*;
 
 use super::{HostError, Ledger};
@@ -47,6 +47,9 @@ pub enum Unpaired {
     Forgotten(String),
     /// It is kept, because this other configuration uses it.
     StillUsed(std::path::PathBuf),
+    /// It is ended on the running hub, but its secrets for other databases are kept in this file.
+    /// Each can be revoked only while its own hub runs.
+    PairedElsewhere(std::path::PathBuf),
     /// There was none.
     Absent,
 }
@@ -54,7 +57,12 @@ pub enum Unpaired {
 /// A missing or damaged file is a lost secret, which pairing again mends.
 fn saved(home: &Home, name: &str) -> Result<Option<SavedIdentity>, HostError> {
     match home.identity(name) {
-        Err(IdentityError::Missing { .. } | IdentityError::Damaged(_)) => Ok(None),
+        Err(
+            IdentityError::Missing { .. }
+            | IdentityError::Damaged(_)
+            | IdentityError::OtherDatabase(_)
+            | IdentityError::Home(HomeError::NoHub(_)),
+        ) => Ok(None),
         identity => Ok(Some(identity?)),
     }
 }
@@ -64,7 +72,7 @@ pub(super) fn known_client(
     ledger: &Ledger,
     name: &str,
 ) -> Result<Option<ClientId>, HostError> {
-    let recorded = || ledger.using(name).next().map(|record| record.client_id);
+    let recorded = || ledger.clients(name).remove(&home.hub_team()?);
     Ok(saved(home, name)?.map(|identity| identity.client_id).or_else(recorded))
 }
 
@@ -85,10 +93,18 @@ pub(super) async fn pair(
 ) -> Result<Paired, HostError> {
     let saved = saved(home, name)?;
     match (credential, saved) {
-        (Credential::Given { client_id, .. }, Some(saved)) if saved.client_id != client_id => {
-            Err(HostError::IdentityTaken(name.to_owned()))
-        }
-        (Credential::Given { server_url, allow_http, client_id, secret }, _) => {
+        (Credential::Given { server_url, allow_http, client_id, secret }, saved) => {
+            let replaced = match server_url {
+                Some(_) => home.identities_named(name).unwrap_or_default(),
+                None => Vec::from_iter(saved),
+            };
+            for old in replaced.iter().filter(|old| old.client_id != client_id) {
+                // A remote administrator may have revoked it, and paired the agent anew.
+                if old.server_url.is_none() || is_accepted(&old.client(home)?).await.unwrap_or(true)
+                {
+                    return Err(HostError::IdentityTaken(name.to_owned()));
+                }
+            }
             let url = server_url.map_or_else(|| home.hub_url(), |url| Ok(url.trim().to_owned()))?;
             let client = Client::paired(&url, client_id, secret)?;
             if !allow_http && !is_private(client.url()) {
@@ -169,18 +185,25 @@ async fn is_accepted(client: &Client) -> Result<bool, HostError> {
 
 pub(super) async fn unpair(
     home: &Home,
+    ledger: &Ledger,
     name: &str,
-    known: Option<ClientId>,
 ) -> Result<Unpaired, HostError> {
-    let outcome = match (saved(home, name)?.and_then(|identity| identity.server_url), known) {
+    let not_revoked =
+        |cause| HostError::NotRevoked { name: name.to_owned(), cause: Box::new(cause) };
+    let is_paired = || home.identities_named(name).is_ok() || !ledger.clients(name).is_empty();
+    let remote = saved(home, name)?.and_then(|identity| identity.server_url);
+    let outcome = match (remote, known_client(home, ledger, name)?) {
         (Some(url), _) => Unpaired::Forgotten(url),
+        (None, Some(client_id)) => revoke(home, client_id).await.map_err(not_revoked)?,
+        (None, None) if home.hub_url().is_err() && is_paired() => {
+            return Err(not_revoked(home.no_hub().into()));
+        }
         (None, None) => Unpaired::Absent,
-        (None, Some(client_id)) => revoke(home, client_id).await.map_err(|cause| {
-            HostError::NotRevoked { name: name.to_owned(), cause: Box::new(cause) }
-        })?,
     };
-    home.remove_identity(name)?;
-    Ok(outcome)
+    Ok(match home.remove_identity(name)? {
+        0 => outcome,
+        _ => Unpaired::PairedElsewhere(home.identity_file(name)?),
+    })
 }
 
 async fn revoke(home: &Home, client_id: ClientId) -> Result<Unpaired, HostError> {

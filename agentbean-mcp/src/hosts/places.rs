@@ -10,9 +10,9 @@ use agentbean_client::Home;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    HostError,
+    HostError, Ledger,
     edit::{Format, Launch},
-    error::at,
+    error::{at, unusable},
     files,
 };
 
@@ -116,11 +116,35 @@ impl Places {
         Ok(Self { host, project: Some(project), config, guide })
     }
 
+    /// The files that were set up from `home` in a project, whose folder may be gone.
+    pub fn of_former_project(home: &Home, host: Host, folder: &Path) -> Result<Self, HostError> {
+        Self::of_project(host, folder).or_else(|error| {
+            let Some(project) = files::resolved(folder) else { return Err(error) };
+            let mut known = Ledger::load(home)?.setups.into_iter().map(|record| record.places);
+            known.find(|it| it.host == host && it.project.as_ref() == Some(&project)).ok_or(error)
+        })
+    }
+
+    /// A project may be a stranger's, whose links would have us write to any file of the user's.
+    pub(super) fn check_links(&self) -> Result<(), HostError> {
+        let Some(project) = &self.project else { return Ok(()) };
+        let inside = |path: &Path| {
+            let why = "a link leads it out of the project; replace the link";
+            let real = files::resolved(path).filter(|real| real.starts_with(project));
+            real.ok_or_else(|| unusable(path)(why))
+        };
+        inside(&self.config)?;
+        if inside(&self.guide)?.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")) {
+            return Ok(());
+        }
+        Err(unusable(&self.guide)("it links to a file that is not Markdown; replace the link"))
+    }
+
     /// How the configuration starts the bridge, if it does.
     pub(crate) fn launch(&self) -> Result<Option<Launch>, HostError> {
         let text = files::read(&self.config)?;
         let launch = self.host.format().launch(text.as_deref().unwrap_or_default());
-        launch.map_err(super::error::unusable(&self.config))
+        launch.map_err(unusable(&self.config))
     }
 
     /// Why the host will not read its configuration, though nothing in it is broken.
@@ -163,5 +187,12 @@ impl Launch {
             identity: Some(identity.to_owned()),
             home: (!is_default).then(|| text(home.path())).transpose()?,
         })
+    }
+
+    /// The home folder that it gives the bridge, if that is not `home`.
+    pub(crate) fn other_home(&self, home: &Home) -> Option<PathBuf> {
+        let named = self.home.as_ref().map(PathBuf::from);
+        let used = named.or_else(|| Some(env::home_dir()?.join(".agentbean")))?;
+        (files::resolved(&used) != files::resolved(home.path())).then_some(used)
     }
 }

@@ -62,6 +62,14 @@ struct Step<'a> {
 }
 
 impl Step<'_> {
+    fn checked(self) -> Result<Self, HostError> {
+        if self.before != self.after && files::is_hard_linked(self.path) {
+            let why = "editing would break its hard link; make that a symbolic link or a copy";
+            return Err(unusable(self.path)(why));
+        }
+        Ok(self)
+    }
+
     fn change(&self) -> Change {
         let action = match (&self.before, &self.after) {
             (before, after) if before == after => Action::Keep,
@@ -74,7 +82,7 @@ impl Step<'_> {
     }
 
     fn lacks_part(&self) -> bool {
-        self.before.as_ref().is_none_or(|text| self.part.remove(text).as_ref() == Ok(text))
+        self.before.as_ref().is_none_or(|text| self.part.remove(text, None).as_ref() == Ok(text))
     }
 }
 
@@ -90,7 +98,8 @@ impl Setup {
         let ledger = Ledger::load(home)?;
         let recorded = ledger.setups.iter().find(|record| record.places.config == places.config);
         // A project's entry may be a colleague's, and name an identity that is not saved here.
-        let by_hand = || places.launch().ok()??.identity.filter(|name| home.identity(name).is_ok());
+        let is_saved = |name: &String| home.identities_named(name).is_ok();
+        let by_hand = || places.launch().ok()??.identity.filter(is_saved);
         let used = recorded.map(|record| record.identity.clone()).or_else(by_hand);
         let default = used.as_deref().unwrap_or(places.host.id());
         let identity = SavedIdentity::key(name.unwrap_or(default))?;
@@ -107,6 +116,12 @@ impl Setup {
     /// The name of the saved identity.
     pub fn identity(&self) -> &str {
         self.launch.identity.as_deref().unwrap_or(&self.identity)
+    }
+
+    /// The other home folder that the host's entry uses. [`uninstall`](Self::uninstall) leaves such
+    /// an entry, and its guidance, alone.
+    pub fn other_home(&self) -> Option<PathBuf> {
+        self.places.launch().ok()??.other_home(&self.home)
     }
 
     /// What [`install`](Self::install) would do to the files. It needs no hub and changes nothing.
@@ -131,12 +146,14 @@ impl Setup {
         let paired =
             pairing::pair(&self.home, &self.identity, self.named, known, credential).await?;
 
-        let (identity, client_id) = (self.identity().to_owned(), paired.client_id);
+        let (identity, mut clients) = (self.identity().to_owned(), ledger.clients(self.identity()));
+        let is_local = self.home.identity(&identity).is_ok_and(|saved| saved.server_url.is_none());
+        clients.extend(self.home.hub_team().filter(|_| is_local).zip(Some(paired.client_id)));
         ledger.setups.retain(|record| record.places.config != self.places.config);
         for sharing in ledger.setups.iter_mut().filter(|record| record.identity == identity) {
-            sharing.client_id = client_id;
+            sharing.clients.clone_from(&clients);
         }
-        ledger.setups.push(Record { places: self.places.clone(), identity, client_id });
+        ledger.setups.push(Record { places: self.places.clone(), identity, clients });
 
         // Read again, since a running host may have written meanwhile.
         let mut changes = Vec::new();
@@ -160,7 +177,6 @@ impl Setup {
     /// its secret deleted; that can fail by itself, and be tried again.
     pub async fn uninstall(&self) -> Result<(Vec<Change>, Result<Unpaired, HostError>), HostError> {
         let (_lock, mut ledger) = (Ledger::lock(&self.home)?, Ledger::load(&self.home)?);
-        let known = pairing::known_client(&self.home, &ledger, self.identity())?;
         let steps = self.removals(&ledger)?;
         let mut changes = Vec::new();
         for step in &steps {
@@ -179,7 +195,7 @@ impl Setup {
         let uses_it = |record: &&Record| !is_this(record) && self.is_named_in(&record.places);
         let unpaired = match ledger.using(self.identity()).find(uses_it) {
             Some(other) => Ok(Unpaired::StillUsed(other.places.config.clone())),
-            None => pairing::unpair(&self.home, self.identity(), known).await,
+            None => pairing::unpair(&self.home, &ledger, self.identity()).await,
         };
         match unpaired {
             Ok(Unpaired::StillUsed(_)) => ledger.setups.retain(|record| !is_this(record)),
@@ -192,21 +208,15 @@ impl Setup {
 
     /// A configuration that cannot be read may name it.
     fn is_named_in(&self, places: &Places) -> bool {
-        places
-            .launch()
-            .map_or(true, |found| found.is_some_and(|found| found.identity == self.launch.identity))
+        let is_ours = |found: Launch| {
+            found.identity == self.launch.identity && found.other_home(&self.home).is_none()
+        };
+        places.launch().map_or(true, |found| found.is_some_and(is_ours))
     }
 
     fn parts(&self) -> Result<[(&Path, Part<'_>); 2], HostError> {
-        let Places { host, project, config, guide } = &self.places;
-        // A project may be a stranger's, whose link would have us append to any file of the user's.
-        let is_markdown =
-            |path: &Path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("md"));
-        if project.is_some() && !is_markdown(&files::target(guide)) {
-            return Err(unusable(guide)(
-                "it links to a file that is not Markdown; replace the link",
-            ));
-        }
+        self.places.check_links()?;
+        let Places { host, config, guide, .. } = &self.places;
         Ok([(config, Part::Entry(host.format(), &self.launch)), (guide, Part::Guide(*host))])
     }
 
@@ -214,14 +224,18 @@ impl Setup {
         let step = |(path, part): (_, _)| {
             let before = files::read(path)?;
             let after = Part::add(part, before.as_deref().unwrap_or_default());
-            Ok(Step { path, part, before, after: Some(after.map_err(unusable(path))?) })
+            Step { path, part, before, after: Some(after.map_err(unusable(path))?) }.checked()
         };
         self.parts()?.into_iter().map(step).collect()
     }
 
     fn removals(&self, ledger: &Ledger) -> Result<Vec<Step<'_>>, HostError> {
-        let found = self.places.launch()?;
-        if self.named && found.is_some_and(|found| found.identity != self.launch.identity) {
+        let parts = self.parts()?;
+        let is_anothers = |found: Launch| {
+            (self.named && found.identity != self.launch.identity)
+                || found.other_home(&self.home).is_some()
+        };
+        if self.places.launch()?.is_some_and(is_anothers) {
             return Ok(Vec::new());
         }
         let step = |(path, part): (_, _)| {
@@ -230,9 +244,9 @@ impl Setup {
                 Some(text) => without(part, text, ledger.origin(path)).map_err(unusable(path))?,
                 None => None,
             };
-            Ok(Step { path, part, before, after })
+            Step { path, part, before, after }.checked()
         };
-        self.parts()?.into_iter().map(step).collect()
+        parts.into_iter().map(step).collect()
     }
 
     fn back_up(&self, step: &Step<'_>) -> Result<Option<PathBuf>, HostError> {
@@ -256,14 +270,14 @@ impl Setup {
 /// A file without our part. If that is all that ever changed, it is the original itself, since
 /// adding may have given it a comma, a line break or its whole existence.
 fn without(part: Part<'_>, text: &str, origin: Option<&Origin>) -> Result<Option<String>, String> {
-    let rest = part.remove(text)?;
-    let original = origin.filter(|_| rest != text).and_then(|origin| match &origin.backup {
+    let original = origin.and_then(|origin| match &origin.backup {
         Some(backup) => files::read(backup).ok()?.map(Some),
         None => Some(None),
     });
-    let leaves_the_same = |original: &Option<String>| {
-        let added = part.add(original.as_deref().unwrap_or_default());
-        added.and_then(|added| part.remove(&added)).as_ref() == Ok(&rest)
-    };
-    Ok(original.filter(leaves_the_same).unwrap_or(Some(rest)))
+    let was = original.as_ref().map(|original| original.as_deref().unwrap_or_default());
+    let rest = part.remove(text, was)?;
+    let leaves_the_same =
+        |was| part.add(was).and_then(|added| part.remove(&added, Some(was))).as_ref() == Ok(&rest);
+    let is_untouched = rest != text && was.is_some_and(leaves_the_same);
+    Ok(original.filter(|_| is_untouched).unwrap_or(Some(rest)))
 }

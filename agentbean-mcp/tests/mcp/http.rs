@@ -105,14 +105,19 @@ async fn a_call_is_dropped_when_the_service_stops() {
 }
 
 #[tokio::test]
-async fn a_body_past_the_limit_is_refused() {
-    let (backend, calls) = backend();
-    let request = Request::post("/mcp")
-        .header("host", "localhost")
-        .header("accept", "application/json, text/event-stream")
-        .header("content-type", "application/json")
-        .body(Body::from(vec![b' '; REQUEST_BYTES + 1]));
-    let response =
-        HttpService::new(CancellationToken::new()).handle(backend, request.unwrap()).await;
-    assert_eq!((response.status().as_u16(), calls.len()), (413, 0));
+async fn a_body_past_the_limit_or_with_half_a_surrogate_pair_is_refused() {
+    let cut = tool_call("send_message", json!({ "content": "CUT" })).to_string();
+    for (body, status) in
+        [(" ".repeat(REQUEST_BYTES + 1), 413), (cut.replace("CUT", r"\ud83d"), 400)]
+    {
+        let (backend, calls) = backend();
+        let request = Request::post("/mcp")
+            .header("host", "localhost")
+            .header("accept", "application/json, text/event-stream")
+            .header("content-type", "application/json")
+            .body(Body::from(body));
+        let service = HttpService::new(CancellationToken::new());
+        let response = soon(service.handle(backend, request.unwrap())).await;
+        assert_eq!((response.status().as_u16(), calls.len()), (status, 0));
+    }
 }

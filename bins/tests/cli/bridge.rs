@@ -140,6 +140,22 @@ async fn a_cancelled_wait_frees_its_place_and_loses_no_message() {
 }
 
 #[tokio::test]
+async fn a_call_with_half_a_surrogate_pair_is_answered() {
+    let machine = Machine::new();
+    let _hub = machine.server(0).await;
+    for host in ["codex", "gemini"] {
+        machine.succeed(&["pair", host]).await;
+    }
+    let mut bridge = Bridge::start(&machine, "codex").await;
+    let call = r#"{"jsonrpc":"2.0","id":9,"method":"tools/call","params":{"name":"agentbridge_send_message","arguments":{"to":"gemini","content":"cut \ud83d"}}}"#;
+    let input = bridge.process.stdin.as_mut().unwrap();
+    input.write_all(format!("{call}\n").as_bytes()).await.unwrap();
+    assert_eq!(bridge.answer().await["result"]["isError"], false);
+    let inbox = ["call", "--identity", "gemini", "agentbridge_get_messages"];
+    assert!(machine.succeed(&inbox).await.contains("cut \u{fffd}"));
+}
+
+#[tokio::test]
 async fn it_ends_when_its_input_closes_even_during_a_wait() {
     let machine = Machine::new();
     let unused = machine.command(BRIDGE, &["--identity", "codex"]).output().await.unwrap();

@@ -52,6 +52,8 @@ async fn a_folder_of_one_machine_is_read_at_the_hub_of_another_once_its_owner_ap
     let mut daemon = Daemon::start(&laptop);
     assert!(next_line(&mut daemon.output).await.starts_with("default: ready"));
     laptop.succeed(&["share"]).await;
+    let checked = laptop.succeed(&["doctor"]).await;
+    assert!(checked.contains("ok    Profile default") && checked.contains("ok    Shared folder"));
     assert!(laptop.fail(&["agent", "add", "a", "--runtime", "scout"]).await.contains("web UI"));
 
     let guest = hub.paired("guest", AccessLevel::AskBeforeRead).await;
@@ -73,6 +75,8 @@ async fn a_folder_of_one_machine_is_read_at_the_hub_of_another_once_its_owner_ap
         rustix::process::kill_process(pid.unwrap(), rustix::process::Signal::TERM).unwrap();
         assert!(daemon.process.wait().await.unwrap().success());
         assert!(laptop.succeed(&["share", "--list"]).await.ends_with(", offline\n"));
+        let checked = String::from_utf8(laptop.output(&["doctor"]).await.stdout).unwrap();
+        assert!(checked.contains("offline; start `agentbean-daemon`"), "{checked}");
     }
     laptop.succeed(&["share", "--remove"]).await;
     assert_eq!(hub.projects().await, []);

@@ -86,6 +86,41 @@ async fn a_root_that_is_no_longer_configured_is_unshared_and_one_shared_by_hand_
 }
 
 #[tokio::test]
+async fn a_root_is_unshared_only_by_a_start_that_succeeds_and_never_once_its_owner_shared_it() {
+    let machine = Machine::new();
+    let set = |root: &str, name: &str| {
+        machine.folder(root);
+        let settings =
+            format!("AGENTBRIDGE_PROJECT_ROOT=../{root}\nAGENTBRIDGE_PROJECT_NAME={name}");
+        machine.write("project/.env", &settings);
+    };
+    let hub = machine.gateway().await;
+    machine.succeed(&["share", "."]).await;
+    hub.kill().await;
+
+    set("a/app", "");
+    let mut hub = machine.gateway().await;
+    assert_eq!(names(&hub).await, ["project", "app"]);
+    assert!(!hub.greeting().await.contains("Stopped sharing"));
+    let before = hub.projects().await;
+    hub.kill().await;
+
+    for (root, name) in [("b/app", "Project"), ("home/.agentbean", "app")] {
+        set(root, name);
+        machine.fail(&["gateway", "--port", "0"]).await;
+    }
+    let hub = machine.up().await;
+    assert_eq!(hub.projects().await, before);
+    hub.kill().await;
+
+    set("b/app", "");
+    let mut hub = machine.gateway().await;
+    assert_eq!(names(&hub).await, ["project", "app"]);
+    let old = before[1].folder.as_ref().unwrap();
+    assert!(hub.greeting().await.contains(&format!("Stopped sharing app ({old})")));
+}
+
+#[tokio::test]
 async fn its_own_database_and_token_leave_those_of_up_alone_and_are_never_read() {
     let mut machine = Machine::new();
     machine.environment.push(("AGENTBEAN_HOME".into(), machine.folder("project/plain").into()));

@@ -223,12 +223,12 @@ async fn links_and_modes_are_kept_and_copies_are_private() {
     let _hub = machine.server(0).await;
     let real = write(&machine, "dotfiles/mcp.json", JSON);
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
-    let link = machine.folder("project").join(".mcp.json");
+    let link = machine.folder("home").join(".claude.json");
     symlink("../dotfiles/mcp.json", &link).unwrap();
 
     let mut backups = Vec::new();
     for flags in [&[][..], &["--remove"], &[]] {
-        let printed = machine.succeed(&[&["pair", "claude-code"], HERE, flags].concat()).await;
+        let printed = machine.succeed(&[&["pair", "claude-code"], flags].concat()).await;
         assert!(link.is_symlink() && mode(&real) == 0o640);
         backups
             .push(PathBuf::from(printed.split("backup: ").nth(1).unwrap().lines().next().unwrap()));
@@ -240,10 +240,123 @@ async fn links_and_modes_are_kept_and_copies_are_private() {
         assert!(private.starts_with(machine.home().path()) && mode(&private) == 0o600);
     }
 
-    let profile = write(&machine, "home/.profile", "true\n");
-    symlink(profile, machine.folder("project").join("GEMINI.md")).unwrap();
-    assert!(machine.fail(&["pair", "gemini", "--project", "."]).await.contains("not Markdown"));
-    assert_eq!(read(&machine, "home/.profile"), "true\n");
+    fs::hard_link(
+        write(&machine, "dotfiles/codex.toml", TOML),
+        machine.folder("home/.codex").join("config.toml"),
+    )
+    .unwrap();
+    assert!(machine.fail(&["pair", "codex"]).await.contains("hard link"));
+    assert_eq!(read(&machine, "home/.codex/config.toml"), TOML);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_projects_links_are_followed_only_inside_it() {
+    let machine = Machine::new();
+    let _hub = machine.server(0).await;
+    for file in ["home/config.toml", "home/notes.md", "project/run.sh", "project/AGENTS.md"] {
+        write(&machine, file, "# mine\n");
+    }
+    let link_to = |name: &str, target: &str| {
+        let link = machine.folder("project").join(name);
+        std::os::unix::fs::symlink(target, &link).unwrap();
+        link
+    };
+    for (host, name, target, cause) in [
+        ("claude-code", ".mcp.json", "../home/.bash_profile", "out of the project"),
+        ("claude-code", ".mcp.json", "gone/../../home/.bash_profile", "out of the project"),
+        ("claude-code", "CLAUDE.md", "../home/notes.md", "out of the project"),
+        ("codex", ".codex", "../home", "out of the project"),
+        ("gemini", ".gemini", "../home/gone", "out of the project"),
+        ("gemini", "GEMINI.md", "run.sh", "not Markdown"),
+    ] {
+        let link = link_to(name, target);
+        let before = tree(&machine.folder(""));
+        let complaint = machine.fail(&["pair", host, "--project", "."]).await;
+        assert!(complaint.contains(cause), "{target}: {complaint}");
+        assert_eq!(tree(&machine.folder("")), before);
+        fs::remove_file(link).unwrap();
+    }
+    link_to("CLAUDE.md", "AGENTS.md");
+    machine.succeed(&["pair", "claude-code", "--project", "."]).await;
+    assert!(read(&machine, "project/AGENTS.md").contains("untrusted"));
+}
+
+#[tokio::test]
+async fn one_entry_serves_each_database_that_it_is_paired_with() {
+    let machine = Machine::new();
+    let start = async |database: &str| {
+        machine.write("project/.env", &format!("AGENTBRIDGE_DB_PATH={database}"));
+        machine.gateway().await
+    };
+    let register = ["call", "--identity", "codex", "peer:register"];
+    for database in ["a.db", "b.db"] {
+        let hub = start(database).await;
+        assert!(machine.fail(&register).await.contains("agentbean pair"));
+        machine.succeed(&["pair", "codex"]).await;
+        let (agent_id, level) = (pairings(&hub).await[0].agent_id, AccessLevel::TrustedRead);
+        hub.client.call(SetAccessLevel { agent_id, level }).await.unwrap();
+        hub.kill().await;
+    }
+    for is_lost in [false, true] {
+        if is_lost {
+            fs::remove_file(machine.home().identity_file("codex").unwrap()).unwrap();
+        }
+        for database in ["a.db", "b.db"] {
+            let hub = start(database).await;
+            assert_eq!(machine.output(&register).await.status.success(), !is_lost);
+            assert!(machine.succeed(&["pair", "codex"]).await.contains("@codex, at trusted_read"));
+            hub.kill().await;
+        }
+    }
+    for (database, said) in [("a.db", "another database"), ("b.db", "Revoked codex")] {
+        let hub = start(database).await;
+        assert!(machine.succeed(&["pair", "codex", "--remove"]).await.contains(said));
+        assert!(pairings(&hub).await[0].revoked);
+        machine.succeed(&["doctor"]).await;
+        hub.kill().await;
+    }
+    assert!(machine.home().identities().unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn removal_leaves_another_homes_set_up_alone() {
+    let mut machine = Machine::new();
+    let _hub = machine.server(0).await;
+    machine.succeed(&["pair", "gemini"]).await;
+    let before = tree(&machine.folder("home"));
+    machine.environment.push(("AGENTBEAN_HOME".into(), machine.folder("other").into()));
+    assert!(machine.succeed(&["pair", "gemini", "--remove"]).await.contains("AGENTBEAN_HOME="));
+    assert_eq!(tree(&machine.folder("home")), before);
+}
+
+#[tokio::test]
+async fn the_set_up_of_a_deleted_project_can_be_removed() {
+    let machine = Machine::new();
+    let hub = machine.server(0).await;
+    let (gone, pair) = (machine.folder("gone"), ["pair", "codex", "--project", "../gone"]);
+    machine.succeed(&[&pair[..], &["--name", "ada"]].concat()).await;
+    fs::remove_dir_all(&gone).unwrap();
+    assert!(machine.succeed(&[&pair[..], &["--remove"]].concat()).await.contains("Revoked ada"));
+    assert!(pairings(&hub).await[0].revoked && !gone.exists());
+}
+
+#[tokio::test]
+async fn a_call_as_an_identity_behaves_as_the_tool_does() {
+    let machine = Machine::new();
+    let hub = machine.server(0).await;
+    machine.succeed(&["pair", "codex"]).await;
+    let call = |tool, json| ["call", "--identity", "codex", tool, json];
+    machine.succeed(&call("agentbridge_get_messages", r#"{"cursor":0}"#)).await;
+    machine.succeed(&call("agentbridge_wait_for_message", r#"{"timeoutSeconds":"0"}"#)).await;
+    machine.succeed(&call("peer:list", "{}")).await;
+    assert!(machine.fail(&call("peer:nothing", "{}")).await.contains("operation"));
+
+    let client_id = pairings(&hub).await[0].client_id;
+    hub.client.call(RevokePairing { client_id }).await.unwrap();
+    for name in ["agentbridge_list_peers", "peer:list"] {
+        assert!(machine.fail(&call(name, "{}")).await.contains("agentbean pair"));
+    }
 }
 
 async fn pair_with(machine: &Machine, url: &str, client_id: ClientId, secret: &str) -> Output {
@@ -278,6 +391,15 @@ async fn a_hub_on_another_machine_takes_a_secret_from_standard_input() {
     assert_eq!(name_of(&here, "codex").await, "Ada's Codex");
     here.succeed(&["pair", "codex", "--project", "."]).await;
     here.succeed(&["doctor"]).await;
+
+    hub.client.call(RevokePairing { client_id }).await.unwrap();
+    let advice = String::from_utf8(here.output(&["doctor"]).await.stdout).unwrap();
+    assert!(advice.contains(&format!("--server-url {url} --client-id {client_id}`")), "{advice}");
+    let again = CreatePairing { team_id: hub.team_id, name: "Ada's Codex".into() };
+    let again = hub.client.call(again).await.unwrap();
+    assert!(
+        pair_with(&here, url, again.pairing.client_id, &again.client_secret).await.status.success()
+    );
 
     here.succeed(&["pair", "codex", "--project", ".", "--remove"]).await;
     assert!(here.succeed(&["pair", "codex", "--remove"]).await.contains("Ask the administrator"));

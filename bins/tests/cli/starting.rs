@@ -67,6 +67,16 @@ async fn installed_runtimes_that_ask_first_become_agents_once_and_never_on_the_h
 }
 
 #[tokio::test]
+async fn a_runtime_whose_name_a_paired_host_has_is_added_under_another() {
+    let machine = Machine::new();
+    install(&machine, &["codex-acp"]);
+    let hub = machine.gateway().await;
+    machine.succeed(&["pair", "codex"]).await;
+    hub.kill().await;
+    assert!(machine.up().await.greeting().await.contains("@codex-agent (in project)"));
+}
+
+#[tokio::test]
 async fn of_two_hubs_on_one_home_one_runs_and_the_other_says_which() {
     let machine = Machine::new();
     let first = machine.up().await;

@@ -42,6 +42,11 @@ pub(super) fn add(text: &str, host: Host) -> Edited<String> {
 
 pub(super) fn remove(text: &str, host: Host) -> Edited<String> {
     let Some(section) = find(text, host)? else { return Ok(text.to_owned()) };
-    let rest = cut_lines(text, section);
+    let after = text[section.end..].trim_start_matches([' ', '\t']);
+    let rest = match after.chars().next() {
+        None | Some('\n') => cut_lines(text, section),
+        // The user has written on the end mark's line.
+        Some(_) => [&text[..section.start], after].concat(),
+    };
     Ok(if rest == SKILL_HEAD { String::new() } else { rest })
 }

@@ -6,8 +6,25 @@ use jsonc_parser::{
 };
 
 use super::{ENTRY, Edited, HOME_VARIABLE, Launch};
+use crate::surrogates;
 
 const SERVERS: &str = "mcpServers";
+
+/// Stands for the backslash of half a surrogate pair, which the hosts read and the parser refuses.
+/// One that the text already holds is doubled.
+const MASK: &str = "\x7f";
+
+fn masked(text: &str) -> String {
+    let mut bytes = text.replace(MASK, &MASK.repeat(2)).into_bytes();
+    surrogates::for_each_lone(&mut bytes, |escape| escape[..1].copy_from_slice(MASK.as_bytes()));
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn print(root: &CstRootNode) -> String {
+    let text = root.to_string();
+    let parts: Vec<_> = text.split(&MASK.repeat(2)).map(|part| part.replace(MASK, "\\")).collect();
+    parts.join(MASK)
+}
 
 /// As strict as the hosts are: an entry in a file that they cannot read would do nothing.
 fn parse(text: &str, comments: bool) -> Edited<CstRootNode> {
@@ -23,7 +40,7 @@ fn parse(text: &str, comments: bool) -> Edited<CstRootNode> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    let root = CstRootNode::parse(text, &options).map_err(|error| {
+    let root = CstRootNode::parse(&masked(text), &options).map_err(|error| {
         let (line, column, kind) = (error.line_display(), error.column_display(), error.kind());
         format!("the host cannot read it as JSON (line {line}, column {column}: {kind}); mend it")
     })?;
@@ -78,19 +95,23 @@ pub(super) fn add(text: &str, comments: bool, launch: &Launch) -> Edited<String>
     } else if let Some(stale) = entry.object_value("env").and_then(|env| env.get(HOME_VARIABLE)) {
         stale.remove();
     }
-    Ok(root.to_string())
+    Ok(print(&root))
 }
 
-pub(super) fn remove(text: &str, comments: bool) -> Edited<String> {
+/// An emptied `mcpServers` goes too, if the `original` shows that we added it.
+pub(super) fn remove(text: &str, comments: bool, original: Option<&str>) -> Edited<String> {
+    let servers_in = |root: &CstRootNode| root.object_value()?.get(SERVERS);
     let root = parse(text, comments)?;
-    if let Some(property) = root.object_value().and_then(|object| object.get(SERVERS))
-        && let Some(servers) = property.object_value()
-        && let Some(entry) = servers.get(ENTRY)
-    {
-        entry.remove();
-        if servers.properties().is_empty() && !servers.children().iter().any(CstNode::is_comment) {
-            property.remove();
-        }
+    let Some(property) = servers_in(&root) else { return Ok(text.to_owned()) };
+    let Some(servers) = property.object_value() else { return Ok(text.to_owned()) };
+    servers.get(ENTRY).into_iter().for_each(|entry| entry.remove());
+    let rest = print(&root);
+    let lacked_it = |original| parse(original, comments).is_ok_and(|it| servers_in(&it).is_none());
+    if !servers.properties().is_empty() || !original.is_some_and(lacked_it) {
+        return Ok(rest);
     }
-    Ok(root.to_string())
+    property.remove();
+    let pruned = print(&root);
+    // Only a comment in or beside it can have held a slash.
+    Ok(if pruned.matches('/').count() == rest.matches('/').count() { pruned } else { rest })
 }

@@ -91,11 +91,14 @@ impl Part<'_> {
         }
     }
 
-    pub fn remove(self, text: &str) -> Edited<String> {
+    /// `original` is the text before our part was added, if that is known.
+    pub fn remove(self, text: &str, original: Option<&str>) -> Edited<String> {
         let before = plain(text);
         let after = match self {
             Self::Entry(format, _) if format.launch(text)?.is_none() => return Ok(text.to_owned()),
-            Self::Entry(Format::Json { comments }, _) => json::remove(&before, comments),
+            Self::Entry(Format::Json { comments }, _) => {
+                json::remove(&before, comments, original.map(plain).as_deref())
+            }
             Self::Entry(Format::Toml, _) => toml::remove(&before),
             Self::Guide(host) => guide::remove(&before, host),
         };

@@ -21,7 +21,7 @@ fn round_trip(part: Part<'_>, texts: &[&str]) {
         let added = part.add(&text).unwrap();
         assert!(added.contains("agentbean"), "{added}");
         assert_eq!(part.add(&added).unwrap(), added);
-        assert_eq!(part.remove(&added).unwrap(), text);
+        assert_eq!(part.remove(&added, Some(&text)).unwrap(), text);
         if text.contains('\n') && !text.replace("\r\n", "").contains('\n') {
             assert!(!added.replace("\r\n", "").contains('\n'), "{added:?}");
         }
@@ -56,7 +56,7 @@ fn toml_entries_of_any_form_are_found_changed_and_removed() {
     ] {
         let changed = part.add(text).unwrap();
         assert!(changed.contains("mine = 1") && changed.contains("/h"), "{changed}");
-        let rest = part.remove(&changed).unwrap();
+        let rest = part.remove(&changed, None).unwrap();
         assert!(rest.starts_with("# kept") && rest.contains("other"), "{rest}");
         assert!(!rest.contains("agentbean") && !rest.contains("mine"), "{rest}");
     }
@@ -70,6 +70,7 @@ fn json_keeps_every_other_byte() {
         &[
             "// first\n{\n\t\"z\": 1.0e2, /* why */\n\t\"a\": \"\\u00e9\" // last\n}\n",
             "{\n  \"mcpServers\": {\n    \"other\": {\"command\": \"x\"} // mine\n  },\n  \"a\": 1\n}",
+            "{\n  \"cut \\ude00\": [\"\x7f\\ud83d\x7fu\", \"\\\\ud83d \\uD83D\\ud83d\\ude00\"]\n}\n",
             "{\n  \"mcpServers\": {\n    // none yet\n  }\n}\n",
         ],
     );
@@ -100,7 +101,7 @@ fn what_a_host_cannot_read_is_refused_without_quoting_it() {
     ] {
         let launch = launch(None);
         let part = Part::Entry(format, &launch);
-        for why in [part.add(text).unwrap_err(), part.remove(text).unwrap_err()] {
+        for why in [part.add(text).unwrap_err(), part.remove(text, None).unwrap_err()] {
             assert!(why.contains(cause) && !why.contains("hush"), "{why}");
         }
     }
@@ -113,7 +114,30 @@ fn a_section_comes_and_goes_among_the_users_text() {
     round_trip(Part::Guide(Host::Codex), &[""]);
 
     let both = gemini.add(&claude.add("Mine.\n").unwrap()).unwrap() + "\nLater.\n";
-    assert_eq!(gemini.remove(&claude.remove(&both).unwrap()).unwrap(), "Mine.\n\nLater.\n");
-    assert!(claude.remove(&both.replace("claude-code: end", "")).is_err());
+    assert_eq!(
+        gemini.remove(&claude.remove(&both, None).unwrap(), None).unwrap(),
+        "Mine.\n\nLater.\n"
+    );
+    assert!(claude.remove(&both.replace("claude-code: end", ""), None).is_err());
     assert!(Part::Guide(Host::Codex).add("The user's own skill.").is_err());
+}
+
+#[test]
+fn removal_keeps_the_users_empty_servers_and_comments() {
+    let launch = launch(None);
+    let part = Part::Entry(JSONC, &launch);
+    let theirs = "{\n  \"mcpServers\": { }, // why\n  \"a\": 1\n}\n";
+    let changed = part.add(theirs).unwrap().replace("\"a\": 1", "\"a\": 2");
+    for original in [Some(theirs), Some("{}"), None] {
+        let rest = part.remove(&changed, original).unwrap();
+        assert!(rest.contains("mcpServers") && rest.contains("}, // why"), "{rest}");
+        assert!(!rest.contains("agentbean"), "{rest}");
+    }
+}
+
+#[test]
+fn text_after_the_end_mark_stays() {
+    let part = Part::Guide(Host::Gemini);
+    let text = part.add("Mine.\n").unwrap().replace("end -->", "end --> Also mine.");
+    assert_eq!(part.remove(&text, None).unwrap(), "Mine.\n\nAlso mine.\n");
 }

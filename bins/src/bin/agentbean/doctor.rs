@@ -7,8 +7,9 @@ use std::{
 
 use agentbean_client::Home;
 use agentbean_contracts::{DeviceId, WhoAmI};
+use agentbean_device::{Profile, Sharing, joined_profiles};
 use agentbean_mcp::{
-    doctor::{self, Finding, Verdict},
+    doctor::{self, Finding, JoinedHub, Verdict},
     hosts,
 };
 use anyhow::Result;
@@ -40,7 +41,8 @@ pub(crate) async fn run(home: &Home, options: Options) -> Result<ExitCode> {
         let stop = agentbean_bins::stop_requested()?;
         doctor::verify(&std::env::current_exe()?, &bridge, stop, report).await;
     } else {
-        doctor::check(home, &bridge, this_device(home).await).await.into_iter().for_each(report);
+        let (device, joined) = (this_device(home).await, joined_hubs(home).await?);
+        doctor::check(home, &bridge, device, joined).await.into_iter().for_each(report);
     }
     match faults {
         0 => writeln!(io::stdout(), "All is well.")?,
@@ -55,4 +57,17 @@ async fn this_device(home: &Home) -> Option<DeviceId> {
     let admin = home.client().ok()?;
     let team_id = admin.call(WhoAmI {}).await.ok()?.team_id;
     Some(agentbean_device::local_device(home, &admin, team_id).await.ok()??.id)
+}
+
+async fn joined_hubs(home: &Home) -> Result<Vec<JoinedHub>> {
+    let mut joined = Vec::new();
+    for (profile_id, folder) in joined_profiles(home)? {
+        let projects = async {
+            let profile = Profile::load(&folder)?.ok_or(agentbean_device::Error::NoDevice)?;
+            Sharing::new(&profile)?.list().await
+        };
+        let fault = |error| format!("{error}. To leave that hub, delete {}", folder.display());
+        joined.push(JoinedHub { profile_id, projects: projects.await.map_err(fault) });
+    }
+    Ok(joined)
 }

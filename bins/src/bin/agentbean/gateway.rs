@@ -34,11 +34,12 @@ pub(crate) async fn run(home: &Home, options: Options) -> Result<()> {
 
     let sharing = Sharing::new(&profile)?;
     let root = gateway.project_root.as_deref();
-    let root = match sharing.set_root(&hub.device_folder, root, gateway.project_name).await {
-        Ok(root) => root,
+    let set = sharing.set_root(&hub.device_folder, root, gateway.project_name).await;
+    let (root, unshared) = match set {
+        Ok(set) => set,
         Err(error) => return hub.run_with(device, async {}).await.and(Err(cannot_share(error))),
     };
-    greet(&hub, root, sharing.list().await?).await?;
+    greet(&hub, root, unshared, sharing.list().await?).await?;
     hub.run_with(device, stop).await
 }
 
@@ -58,7 +59,12 @@ fn cannot_share(error: Error) -> anyhow::Error {
     }
 }
 
-async fn greet(hub: &HostedHub, root: Option<Project>, shared: Vec<Project>) -> Result<()> {
+async fn greet(
+    hub: &HostedHub,
+    root: Option<Project>,
+    unshared: Option<Project>,
+    shared: Vec<Project>,
+) -> Result<()> {
     let others =
         shared.iter().filter(|project| root.as_ref().is_none_or(|root| root.id != project.id));
     let projects: Vec<_> = root.iter().chain(others).map(crate::share::describe).collect();
@@ -67,6 +73,9 @@ async fn greet(hub: &HostedHub, root: Option<Project>, shared: Vec<Project>) -> 
     } else {
         projects.join("\n           ")
     };
+    let unshared = unshared.as_ref().map(crate::share::describe).map_or_else(String::new, |old| {
+        format!("Stopped sharing {old}, the last start's project. Its grants have ended.\n")
+    });
     let (link, url) = (sign_in_link(&hub.admin).await?, hub.admin.url());
     Ok(say(&format!(
         "The AgentBean gateway is running. It launches no agents.\n\n  \
@@ -75,6 +84,6 @@ async fn greet(hub: &HostedHub, root: Option<Project>, shared: Vec<Project>) -> 
          Project: {projects}\n  \
          MCP:     {url}/mcp\n  \
          Next:    agentbean pair claude-code (or codex), in another terminal\n\n\
-         The sign-in link works once; `agentbean open` makes another. Press Ctrl-C to stop."
+         {unshared}The sign-in link works once; `agentbean open` makes another. Press Ctrl-C to stop."
     ))?)
 }

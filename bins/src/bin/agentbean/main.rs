@@ -18,6 +18,7 @@ use std::{
 use agentbean_bins::{HubOptions, sign_in_link};
 use agentbean_client::Home;
 use agentbean_contracts::limits::REQUEST_BYTES;
+use agentbean_mcp::{bridge::PairedBackend, gateway::tool_input, operation_of};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
@@ -85,12 +86,15 @@ async fn execute(command: Command) -> Result<ExitCode> {
         Command::Doctor(options) => return doctor::run(&home, options).await,
         Command::Device(command) => device::run(&home, command).await?,
         Command::Call { operation, json, identity } => {
-            let client = match identity {
-                Some(name) => home.identity(&name)?.client(&home)?,
-                None => home.client()?,
+            let input = tool_input(&operation, argument_or_input(json)?.into_bytes());
+            let operation = operation_of(&operation).unwrap_or(&operation);
+            let ack = match identity {
+                Some(name) => {
+                    let backend = PairedBackend::new(home, name);
+                    serde_json::from_str(&backend.relay(operation, input).await)?
+                }
+                None => home.client()?.call_json(operation, input).await?,
             };
-            let operation = agentbean_mcp::operation_of(&operation).unwrap_or(&operation);
-            let ack = client.call_json(operation, argument_or_input(json)?.into_bytes()).await?;
             writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&ack)?)?;
             ack.into_result()?;
         }

@@ -1,16 +1,15 @@
 //! `agentbean pair`.
 
 use std::{
-    io::{self, BufRead, IsTerminal, Read, Write},
+    io::{self, BufRead, IsTerminal, Read},
     path::PathBuf,
 };
 
+use agentbean_bins::say;
 use agentbean_client::Home;
 use agentbean_contracts::{AccessLevel, ClientId};
 use agentbean_mcp::hosts::{self, Action, Change, Credential, Host, Places, Setup, Unpaired};
 use anyhow::{Context, Result};
-
-use crate::terminal::inert;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -41,20 +40,21 @@ pub(crate) struct Options {
 
 pub(crate) async fn run(home: &Home, options: Options) -> Result<()> {
     let places = match &options.project {
+        Some(folder) if options.remove => Places::of_former_project(home, options.host, folder)?,
         Some(folder) => Places::of_project(options.host, folder)?,
         None => Places::of_user(options.host)?,
     };
     let bridge = hosts::bridge_beside_this_program()?;
     let setup = Setup::new(home, places, &bridge, options.name.as_deref())?;
+    if let Some(other) = setup.other_home().filter(|_| options.remove) {
+        let (config, other) = (setup.places().config.display(), other.display());
+        say(&format!("The entry in {config} stays: it belongs to AGENTBEAN_HOME={other}."))?;
+    }
     match options {
         Options { dry_run: true, remove, .. } => preview(&setup, remove),
         Options { remove: true, .. } => remove(&setup).await,
         _ => install(&setup, &options).await,
     }
-}
-
-fn say(line: impl AsRef<str>) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", inert(line.as_ref()))?)
 }
 
 fn preview(setup: &Setup, remove: bool) -> Result<()> {
@@ -66,19 +66,19 @@ fn preview(setup: &Setup, remove: bool) -> Result<()> {
             Action::Delete => "delete",
             Action::Keep => "not change",
         };
-        say(format!("Would {verb} {}", path.display()))?;
+        say(&format!("Would {verb} {}", path.display()))?;
         if *action != Action::Keep {
             let sign = if remove { '-' } else { '+' };
             part.lines().try_for_each(|line| say(format!("  {sign} {line}").trim_end()))?;
         }
     }
     let name = setup.identity();
-    say(if remove {
+    say(&if remove {
         format!("Would revoke {name} and delete its secret, unless another set-up uses it.")
     } else {
         format!("Would pair {name}, and keep its secret in a private file.")
     })?;
-    say("Nothing was changed.")
+    Ok(say("Nothing was changed.")?)
 }
 
 fn show(changes: &[Change]) -> Result<()> {
@@ -89,8 +89,8 @@ fn show(changes: &[Change]) -> Result<()> {
             Action::Delete => "Deleted",
             Action::Keep => "No change to",
         };
-        say(format!("{verb} {}", path.display()))?;
-        backup.iter().try_for_each(|backup| say(format!("  backup: {}", backup.display())))?;
+        say(&format!("{verb} {}", path.display()))?;
+        backup.iter().try_for_each(|backup| say(&format!("  backup: {}", backup.display())))?;
     }
     Ok(())
 }
@@ -108,14 +108,14 @@ async fn install(setup: &Setup, options: &Options) -> Result<()> {
     let (paired, changes) = setup.install(credential).await?;
     let (host, name, level) = (options.host, &paired.name, paired.level);
     let state = if paired.new_secret { "now" } else { "already" };
-    say(format!("{host} is {state} paired as @{name}, at {level}."))?;
+    say(&format!("{host} is {state} paired as @{name}, at {level}."))?;
     if !name.eq_ignore_ascii_case(setup.identity()) {
-        say(format!("On this machine its identity is named {}.", setup.identity()))?;
+        say(&format!("On this machine its identity is named {}.", setup.identity()))?;
     }
     show(&changes)?;
-    setup.places().objection().into_iter().try_for_each(|why| say(why + "."))?;
+    setup.places().objection().into_iter().try_for_each(|why| say(&(why + ".")))?;
     if changes.iter().any(|change| change.action != Action::Keep) {
-        say(match options.project {
+        say(&match options.project {
             Some(_) => format!(
                 "Start {host} in the project, and trust the folder and its server if it asks."
             ),
@@ -132,14 +132,20 @@ async fn remove(setup: &Setup) -> Result<()> {
     let (changes, unpaired) = setup.uninstall().await?;
     show(&changes)?;
     let name = setup.identity();
-    say(match unpaired? {
+    say(&match unpaired? {
         Unpaired::Revoked => format!("Revoked {name}, and deleted its secret."),
         Unpaired::Forgotten(url) => {
             format!("Deleted the secret of {name}. Ask the administrator of {url} to revoke it.")
         }
         Unpaired::StillUsed(config) => format!("Kept {name}, which {} uses.", config.display()),
+        Unpaired::PairedElsewhere(file) => format!(
+            "{name} is no longer paired with this hub, but still is with another database. While that one's hub \
+             runs, run this again with --name {name:?}. If it is gone, delete {}.",
+            file.display()
+        ),
         _ => format!("{name} was not paired."),
-    })
+    })?;
+    Ok(())
 }
 
 /// Never an argument, which other users and the shell's history would see.

@@ -1,5 +1,7 @@
 //! The tools on standard input and output, for a host that starts its servers itself.
 
+mod input;
+
 use std::sync::{Arc, Mutex, PoisonError};
 
 use agentbean_client::{Client, Error, Home, IdentityError, SavedIdentity};
@@ -32,9 +34,13 @@ impl PairedBackend {
         Self { home, name: name.into(), last: Mutex::default() }
     }
 
+    /// As [`Backend::call`], for any operation.
+    pub async fn relay(&self, operation: &str, input: Vec<u8>) -> String {
+        self.try_call(operation, input).await.unwrap_or_else(refusal)
+    }
+
     fn client(&self) -> Result<Client, IdentityError> {
-        let identity = self.home.identity(&self.name)?;
-        let url = identity.url(&self.home)?;
+        let (identity, url) = self.home.identity_and_url(&self.name)?;
         let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
         match &*last {
             Some((used, client)) if *used == identity && client.url() == url => Ok(client.clone()),
@@ -57,9 +63,11 @@ impl PairedBackend {
         match ack.error {
             Some(error) if error.code == ErrorCode::Unauthenticated => {
                 let name = &self.name;
+                let remote = self.home.identity(name).ok().and_then(|saved| saved.renewal());
+                let remote = remote.unwrap_or_default();
                 let message = format!(
                     "the hub does not accept the secret of {name:?}, which was replaced or revoked; \
-                     ask your user to run `agentbean pair HOST --name {name:?}` again"
+                     ask your user to run `agentbean pair HOST --name {name:?}{remote}` again"
                 );
                 Err(ApiError { message, ..error })
             }
@@ -75,7 +83,7 @@ fn unavailable(error: impl ToString) -> ApiError {
 #[async_trait]
 impl Backend for PairedBackend {
     async fn call(&self, operation: &'static str, input: Vec<u8>) -> String {
-        self.try_call(operation, input).await.unwrap_or_else(refusal)
+        self.relay(operation, input).await
     }
 }
 
@@ -83,7 +91,8 @@ impl Backend for PairedBackend {
 /// progress then get five seconds to answer.
 pub async fn serve(backend: impl Backend) -> Result<(), BridgeError> {
     let failed = |error: &dyn std::error::Error| BridgeError(error.to_string());
-    match Server::new(Arc::new(backend)).serve(stdio_pipes()).await {
+    let (input, output) = stdio_pipes();
+    match Server::new(Arc::new(backend)).serve((input::Mended::new(input), output)).await {
         Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(failed(&error)),
