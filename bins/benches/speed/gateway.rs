@@ -25,7 +25,7 @@ use crate::{
 
 const BRIDGE: &str = env!("CARGO_BIN_EXE_agentbean-bridge");
 const CLIENTS: usize = 16;
-const READS: usize = 4000;
+const READS: usize = 16_000;
 
 struct Rig {
     machine: Machine,
@@ -98,7 +98,7 @@ async fn reads(rig: &Rig, size: &str, paths: &[String]) {
     );
 
     let (mut agent, mut next) = (rig.paired().await, ours.iter().cycle());
-    let over_http = Samples::take(READS, async || agent.call(next.next().unwrap()).await).await;
+    let over_http = timed(rig.hub.pid(), async || agent.call(next.next().unwrap()).await).await;
     report(
         &format!("Read {size} through the hub, `/mcp`"),
         over_http,
@@ -106,7 +106,7 @@ async fn reads(rig: &Rig, size: &str, paths: &[String]) {
         &baseline,
     );
     let mut next = paths.iter().cycle();
-    let by_rest = Samples::take(READS, async || {
+    let by_rest = timed(rig.hub.pid(), async || {
         agent.get(&format!("file?path={}", next.next().unwrap())).await
     })
     .await;
@@ -120,14 +120,14 @@ async fn reads(rig: &Rig, size: &str, paths: &[String]) {
 
     let mut agents = join_all((0..CLIENTS).map(|_| rig.paired())).await;
     let clients = agents.iter_mut().enumerate().map(async |(client, agent)| {
-        for call in ours.iter().cycle().skip(client * 31).take(READS * 4 / CLIENTS) {
+        for call in ours.iter().cycle().skip(client * 31).take(READS / CLIENTS) {
             agent.call(call).await;
         }
     });
     let measured = rate(rig.hub.pid(), async { drop(join_all(clients).await) }).await;
     let reference_pid = reference.pid();
     let in_flight = async {
-        for (sent, call) in theirs.iter().cycle().take(READS * 4).enumerate() {
+        for (sent, call) in theirs.iter().cycle().take(READS).enumerate() {
             if sent >= CLIENTS {
                 reference.receive().await;
             }
@@ -142,19 +142,25 @@ async fn reads(rig: &Rig, size: &str, paths: &[String]) {
     );
 }
 
-/// After as many calls again, so that a compiler in the server has warmed up.
-async fn one_at_a_time(server: &mut StdioServer, calls: &[ToolCall]) -> Samples {
-    let mut next = calls.iter().cycle();
+/// After enough calls for a compiler in the server to have warmed up.
+async fn one_at_a_time(server: &mut StdioServer, calls: &[ToolCall]) -> String {
+    let (pid, mut next) = (server.pid(), calls.iter().cycle());
     let mut call = async || {
         server.send(next.next().unwrap()).await;
         server.receive().await;
     };
     Samples::take(READS, &mut call).await;
-    Samples::take(READS, call).await
+    timed(pid, call).await
+}
+
+async fn timed(pid: u32, read: impl AsyncFnMut()) -> String {
+    let cpu = cpu_time(pid);
+    let times = Samples::take(READS, read).await;
+    format!("{times}; {} µs CPU", (cpu_time(pid) - cpu).as_micros() / READS as u128)
 }
 
 async fn rate(pid: u32, reads: impl Future<Output = ()>) -> String {
-    let (start, cpu, count) = (Instant::now(), cpu_time(pid), (READS * 4) as f64);
+    let (start, cpu, count) = (Instant::now(), cpu_time(pid), READS as f64);
     reads.await;
     let (rate, cpu) = (count / start.elapsed().as_secs_f64(), (cpu_time(pid) - cpu).as_secs_f64());
     format!("{rate:.0}/s; {:.0} µs CPU", cpu * 1e6 / count)
