@@ -9,7 +9,7 @@ use agentbean_permissions::{Action, Basis, ProjectPath, Scope};
 use agentbean_store::ProjectRow;
 use tokio::runtime::Handle;
 
-use super::recent::Opening;
+use super::{recent::Opening, relay::offline};
 use crate::{
     Hub,
     audit::{Entry, path_as_audited},
@@ -66,7 +66,15 @@ async fn read<T: serde::Serialize + Send + 'static>(
             return Ok(reply);
         }
     }
-    let (allowed, query) = call.read(move |cx| Ok((decide(cx, &query)?, query))).await?;
+    let first = call.read(move |cx| {
+        let allowed = decide(cx, &query)?;
+        // The socket of a device that has left or fallen asleep may still look open.
+        if !cx.tx.device_is_online(allowed.project.device_id)? {
+            return Err(offline());
+        }
+        Ok((allowed, query))
+    });
+    let (allowed, query) = first.await?;
     let Allowed { project, lasting_scope, .. } = allowed;
     if let ProjectQuery::Read(input) = &query {
         let (named, project) = (input.place.project.clone(), project.clone());

@@ -96,13 +96,14 @@ impl Hub {
         self.reads().pending().insert(awaited.1, answer);
         let frame = serde_json::to_string(&ServerFrame::<()>::Read(order))?;
         if !self.delivery().relay(team, Audience::Device(device), frame) {
-            return Err(unavailable(
-                "device.offline",
-                "is not connected; its owner must start it, then try again",
-            ));
+            return Err(offline());
         }
         answered.await.map_err(|_| silent())
     }
+}
+
+pub(super) fn offline() -> Error {
+    unavailable("device.offline", "is not connected; its owner must start it, then try again")
 }
 
 fn silent() -> Error {

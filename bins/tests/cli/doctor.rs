@@ -4,7 +4,7 @@ use std::fs;
 
 use agentbean_contracts::*;
 
-use crate::support::{AGENTBEAN, Machine};
+use crate::support::Machine;
 
 /// Expects failure, and a failed check that names `subject` and `fix`.
 async fn finds(machine: &Machine, subject: &str, fix: &str) {
@@ -100,7 +100,7 @@ async fn an_interrupted_proof_fails_and_cleans_up() {
     use tokio::io::{AsyncBufReadExt, BufReader};
 
     let machine = with_temporary_folder();
-    let mut command = machine.command(AGENTBEAN, &["doctor", "--verify"]);
+    let mut command = machine.command(crate::support::AGENTBEAN, &["doctor", "--verify"]);
     let mut doctor = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(doctor.stdout.take().unwrap()).lines();
     lines.next_line().await.unwrap();
